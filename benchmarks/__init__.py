@@ -1,1 +1,1 @@
-"""Every measured figure, beside its target and its peers: `python -m benchmarks`."""
+"""Every measured figure, beside its peers: `python -m benchmarks`."""

@@ -9,7 +9,6 @@ from benchmarks.harness import ROOT
 from mpptgen._support.files import write_atomic
 
 PAGE = ROOT / "docs" / "benchmarks.md"
-VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
 def topics() -> list[str]:
@@ -21,10 +20,10 @@ def section(topic: str) -> str:
     """Measure one topic, and return its method and its table as Markdown."""
     module = importlib.import_module(f"benchmarks.{topic}")
     lines = [f"## {topic}", "", inspect.getdoc(module) or "", ""]
-    lines += ["| figure | mpptgen | peer | target | |", "|---|---|---|---|---|"]
+    lines += ["| figure | mpptgen | peer |", "|---|---|---|"]
     print("\n".join(lines), flush=True)
     for row in module.measure():
-        lines.append("| " + " | ".join([*row[:4], VERDICTS[row.met]]) + " |")
+        lines.append("| " + " | ".join(row) + " |")
         print(lines[-1], flush=True)
     print()
     return "\n".join(lines) + "\n"

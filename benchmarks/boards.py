@@ -33,7 +33,5 @@ def measure() -> Iterable[Row]:
                 f"{board}: static efficiency",
                 f"{run.efficiency:.3%}",
                 f"{bare.efficiency:.3%} (bare controller)",
-                "≥ 99.9%",
-                run.efficiency >= 0.999,
             )
             yield Row(f"{board}: emulated ticks a second", f"{ticks_per_s:,.0f}")

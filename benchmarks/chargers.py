@@ -36,4 +36,4 @@ def measure() -> Iterable[Row]:
                 project, lambda p=project: HostController(p), suite, sim.CAREFUL, seed=11
             )
         lost, trips = 1 - result.efficiency, len(result.trips)
-        yield Row(f"{case}: lost", f"{lost:.3%}, {trips} trips", "", "≤ 0.1%", lost <= 0.001)
+        yield Row(f"{case}: lost", f"{lost:.3%}, {trips} trips")

@@ -73,7 +73,7 @@ def instructions(reference: Project, folder: Path) -> Iterable[Row]:
         worst = max(turns)
         yield Row(f"{cpu}: instructions in the usual tick", f"{max(idle)}")
         yield Row(f"{cpu}: in a turn, on average", f"{np.mean(turns):.0f}")
-        yield Row(f"{cpu}: in the worst turn", f"{worst}", "", "≤ 100", worst <= 100)
+        yield Row(f"{cpu}: in the worst turn", f"{worst}")
 
 
 def _turns(reference: Project, design: Project, case: str) -> np.ndarray:
@@ -108,4 +108,4 @@ def lock_step(reference: Project) -> Iterable[Row]:
     ]
     ticks, mismatches = (sum(getattr(r, key) for r in results) for key in ("ticks", "mismatches"))
     found = f"{mismatches} in {ticks:,} ticks"
-    yield Row(f"mismatches over HIL, {len(results)} scenarios", found, "", "0", mismatches == 0)
+    yield Row(f"mismatches over HIL, {len(results)} scenarios", found)

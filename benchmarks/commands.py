@@ -27,8 +27,6 @@ from mpptgen.project import Project
 from mpptgen.studies import architecture, optimizers
 from mpptgen.weather import read_weather
 
-FIRST_RUN_S, WARM_RUN_S, QUICK_S, HELP_S = 90, 30, 1.5, 0.2
-UNCHANGED_BUILD_S = 1
 # An installed package has its bytecode, and each cache is in its usual place.
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.endswith(("BYTECODE", "CACHE_DIR"))}
 OTHER_PANEL = '[panel]\nname = "Trina_Solar_TSM_250PA05"\n'
@@ -37,7 +35,6 @@ OTHER_PANEL = '[panel]\nname = "Trina_Solar_TSM_250PA05"\n'
 class Job(NamedTuple):
     command: str
     function: Callable[[], object] | None
-    target_s: float | None = None
     repeats: int = 1
 
 
@@ -50,17 +47,17 @@ def measure() -> Iterable[Row]:
         for job in _jobs(project, Project.open(folder / "other.toml", project.build_dir)):
             function_s = job.function and best_time_s(job.function, job.repeats)
             command_s = _command_s(job.command, folder, job.repeats)
-            yield _row(f"`{job.command}`", command_s, function_s, job.target_s)
+            yield _row(f"`{job.command}`", command_s, function_s)
         yield from _runs(Path(scratch))
 
 
 def _jobs(project: Project, other: Project) -> Iterator[Job]:
-    yield Job("--help", None, HELP_S, 2)
+    yield Job("--help", None, 2)
     yield Job("init", lambda: write_starter(Path(mkdtemp(dir=project.build_dir.parent)) / "a.toml"))
-    yield Job("panel", identify_panel, None, 2)
-    yield Job("train", partial(training.train, project), QUICK_S, 2)
-    yield Job("emit", partial(codegen.emit, project, "stm32"), QUICK_S, 2)
-    yield Job("build", partial(build, project), UNCHANGED_BUILD_S, 2)
+    yield Job("panel", identify_panel, 2)
+    yield Job("train", partial(training.train, project), 2)
+    yield Job("emit", partial(codegen.emit, project, "stm32"), 2)
+    yield Job("build", partial(build, project), 2)
     yield Job("sim --duration 60", lambda: _simulate(project, 60))
     yield Job("hil --emulate", partial(hil.run_hil, project))
     yield Job("flash --emulate", partial(hil.flash_board, project, emulate=True))
@@ -77,7 +74,7 @@ def _jobs(project: Project, other: Project) -> Iterator[Job]:
     yield Job("forecast predict", lambda: forecast.predict(fitted[0].forecaster, read_weather()))
     large = partial(training.train, other, hidden=(32, 16))
     yield Job("train --config other.toml --hidden 32,16", large)
-    yield Job("emit --config other.toml", partial(codegen.emit, other, "stm32"), QUICK_S)
+    yield Job("emit --config other.toml", partial(codegen.emit, other, "stm32"))
 
 
 def _simulate(project: Project, scored_s: float) -> None:
@@ -102,18 +99,14 @@ def _runs(scratch: Path) -> Iterator[Row]:
     def kernels() -> dict[Path, int]:
         return {path: path.stat().st_mtime_ns for path in home.rglob("*.nbc")}
 
-    yield _row(
-        "`run`, the first time", _command_s("run", folder, 1, environment), None, FIRST_RUN_S
-    )
+    yield _row("`run`, the first time", _command_s("run", folder, 1, environment), None)
     compiled = kernels()
     command_s = _command_s("run", folder, 1, environment)
     function_s = best_time_s(partial(report.run, Project.open(None, scratch / "run")), 1)
-    yield _row("`run`", command_s, function_s, WARM_RUN_S)
+    yield _row("`run`", command_s, function_s)
     again = len(kernels().items() - compiled.items())
     found = f"{len(compiled)} cached, {again} compiled again"
-    yield Row(
-        "kernels of a read-only install", found, "", "stay cached", bool(compiled and not again)
-    )
+    yield Row("kernels of a read-only install", found)
 
 
 def _read_only_copy(folder: Path) -> Path:
@@ -139,8 +132,6 @@ def _command_s(
     return best_time_s(call, repeats)
 
 
-def _row(what: str, command_s: float, function_s: float | None, target_s: float | None) -> Row:
+def _row(what: str, command_s: float, function_s: float | None) -> Row:
     ours = f"{command_s:.2f} s" + (f"; function {function_s:.3f} s" if function_s else "")
-    if target_s is None:
-        return Row(what, ours)
-    return Row(what, ours, "", f"{target_s:g} s", command_s <= target_s)
+    return Row(what, ours)

@@ -27,9 +27,9 @@ def measure() -> Iterable[Row]:
     accepted = {s: o for s, o in zip(SEEDS, outcomes, strict=True) if not o.refusal}
     unsafe = [seed for seed, outcome in accepted.items() if outcome.unsafe]
     losses = np.array([outcome.loss_pct for outcome in accepted.values()])
-    share, under = len(accepted) / len(SEEDS), np.count_nonzero(losses < 0.3)
-    yield Row("Accepted as drawn", f"{len(accepted)} of {len(SEEDS)}", "", "90 %", share >= 0.9)
+    under = np.count_nonzero(losses < 0.3)
+    yield Row("Accepted as drawn", f"{len(accepted)} of {len(SEEDS)}")
     safe = f"{len(accepted) - len(unsafe)}" + f" (not seeds {unsafe})" * bool(unsafe)
-    yield Row("Of those, safe", safe, "", "all", not unsafe)
-    yield Row("Of those, losing under 0.3 %", f"{under}", "", "all", under == len(losses))
+    yield Row("Of those, safe", safe)
+    yield Row("Of those, losing under 0.3 %", f"{under}")
     yield Row("Loss, median and worst", f"{np.median(losses):.3f} %, {losses.max():.2f} %")

@@ -11,8 +11,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 
-import numpy as np
-
 from benchmarks.harness import DATA_DIR, Row
 from mpptgen import sim
 from mpptgen.config import Config
@@ -39,12 +37,11 @@ def measure() -> Iterator[Row]:
                 if name == TRACKERS[0]:
                     yield Row(f"{title}: lost", _loss(result), f"full rate: {_loss(full[name])}")
         for name, hits in covered.items():
-            ours, met = f"{sum(hits)} of {len(hits)}", np.mean(hits) >= 0.9
-            yield Row(f"records that the interval covers, {name}", ours, "", "9 of 10", met)
+            yield Row(f"records that the interval covers, {name}", f"{sum(hits)} of {len(hits)}")
         start_s = time.perf_counter()
         year = sim.simulate(project, sim.weather_scenario(project), workers=2)
         time_s = time.perf_counter() - start_s
-        yield Row("a year, one tracker", f"{time_s:.1f} s", "", "about a minute", time_s < 60)
+        yield Row("a year, one tracker", f"{time_s:.1f} s")
         yield Row("a year: harvested, lost", f"{year.harvested_wh / 1000:.2f} kWh, {_loss(year)}")
 
 

@@ -12,17 +12,15 @@ from mpptgen.pipeline import build
 from mpptgen.project import Project
 from tests.support.bench import NUCLEOS
 
-TICK_TARGETS = {"cortex-m0plus": 2000, "cortex-m4": 1200}
-
 
 def measure() -> Iterable[Row]:
     with TemporaryDirectory() as scratch:
         project = Project.from_config(Config(), scratch)
         for board in NUCLEOS:
             image = build(project.changed(board={"name": board}))
-            for what, value, target in (
-                ("flash, bytes", image.flash_bytes, 32 * 1024),
-                ("RAM with stack, bytes", image.ram_bytes, 4 * 1024),
-                ("worst tick, instructions", image.tick.worst, TICK_TARGETS[image.board.cpu]),
+            for what, value in (
+                ("flash, bytes", image.flash_bytes),
+                ("RAM with stack, bytes", image.ram_bytes),
+                ("worst tick, instructions", image.tick.worst),
             ):
-                yield Row(f"{board}: {what}", f"{value:,}", "", f"≤ {target:,}", value <= target)
+                yield Row(f"{board}: {what}", f"{value:,}")

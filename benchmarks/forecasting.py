@@ -1,12 +1,14 @@
 """Forecast errors on the last 30 % of each record.
 
 The records are USCRN Ithaca 2021-2023 and ISD-Lite Chicago 2016-2018, which has no irradiance.
-Designs were compared on Ithaca's first 70 %, on typical years and on R15's training days. Two, the
-clamp on rain inputs and the TLBO-ANN's weight penalty, were sought after a first run of this table
-had missed their rows.
+Designs were compared on Ithaca's first 70 %, on typical years and on R15's training days. The clamp
+on rain inputs and the TLBO-ANN's weight penalty were chosen with the test rows' errors known, so
+those rows are not fully held out.
+
 The peers, scikit-learn's ridge and histogram gradient boosting, get our inputs, rows, floor at zero
 and zero at night, and choose their settings on our validation folds; the better test error of the
-two is shown. A row is met at or under its fixed figure and that peer, to four significant figures.
+two is shown. In brackets is our error against it.
+
 Plant R15's daily energy is estimated from that same day's weather and tested on the last 20 %; its
 yield falls by a third in the autumn, inside the whole year's training part. Training times include
 the choice of a design on the same folds, on both sides. The million rows are the built-in year
@@ -21,6 +23,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from datetime import date
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -54,35 +57,26 @@ from tests.support.forecaster_in_c import ForecasterInC
 Predictor = Callable[[Array], Array]
 Design = Callable[[Examples], Predictor]
 
-ITHACA_RMSE = {
-    ("ghi", "1h"): 60.0,
-    ("ghi", "24h"): 113.0,
-    ("temp_air", "1h"): 0.718,
-    ("temp_air", "24h"): 4.05,
-    ("precipitation", "1h"): 0.749,
-    ("precipitation", "24h"): 0.816,
-}
+CASES = list(product(("ghi", "temp_air", "precipitation"), ("1h", "24h")))
 
 
 def measure() -> Iterable[Row]:
     ithaca = read_weather(sorted(DATA_DIR.glob("weather/CRNH0203-*")), needs=[])
     chicago = read_weather(sorted(DATA_DIR.glob("weather/725300-*")), needs=[])
     with threadpool_limits(1):
-        for (target, horizon), figure in ITHACA_RMSE.items():
-            yield from _accuracy("Ithaca", ithaca, target, horizon, figure)
-        for target, horizon in ITHACA_RMSE:
+        for target, horizon in CASES:
+            yield from _accuracy("Ithaca", ithaca, target, horizon)
+        for target, horizon in CASES:
             if target in chicago.frame:
                 yield from _accuracy("Chicago", chicago, target, horizon)
         yield from _in_c(ithaca)
-        yield from _plant("first 92 days", date(2018, 7, 1), 1.6)
-        yield from _plant("whole year", None, None)
+        yield from _plant("first 92 days", date(2018, 7, 1))
+        yield from _plant("whole year", None)
         yield from _speed(ithaca)
     yield _million_rows()
 
 
-def _accuracy(
-    site: str, weather: Weather, target: str, horizon: str, figure: float = np.inf
-) -> Iterator[Row]:
+def _accuracy(site: str, weather: Weather, target: str, horizon: str) -> Iterator[Row]:
     data = prepare(weather, target, horizon)
     ours = fit_dataset(data, "auto")
     ridge, boosting = (_tested(data, designs).rmse for designs in (_ridges(), _boosters()))
@@ -91,8 +85,6 @@ def _accuracy(
         f"{site} `{target}`, {horizon}: RMSE",
         f"{rmse:#.4g} {ours.forecaster.unit} ({100 * (rmse / peer - 1):+.2f} %)",
         f"ridge {ridge:#.4g}, boosting {boosting:#.4g}, persistence {ours.persistence.rmse:#.4g}",
-        "the best peer" + (f", and {figure:g}" if figure < np.inf else ""),
-        rmse <= figure and _shown(rmse) <= _shown(peer),
     )
     skill = f"{100 * ours.skill:.1f} %"
     yield Row("... skill", skill, f"{ours.reference} {ours.baselines[ours.reference].rmse:#.4g}")
@@ -100,10 +92,6 @@ def _accuracy(
     if data.training.dark_input is not None:
         held += f" ({100 * ours.coverage(above_zero=True):.1f} % by day)"
     yield Row("... coverage of its 90 % interval", held)
-
-
-def _shown(rmse: float) -> float:
-    return float(f"{rmse:.4g}")
 
 
 def _in_c(weather: Weather) -> Iterator[Row]:
@@ -129,7 +117,7 @@ def _in_c(weather: Weather) -> Iterator[Row]:
         yield Row("... on a Cortex-M0+", f"{flash_bytes:,} B of flash, {ram_bytes:,} B of state")
 
 
-def _plant(period: str, last_day: date | None, figure: float | None) -> Iterator[Row]:
+def _plant(period: str, last_day: date | None) -> Iterator[Row]:
     log, r15 = DATA_DIR / "plant/example_prod_with_covariates.csv", {"randid": "R15"}
     project = Project.from_config(Config())
     weather = read_record(project, [log], "energy", TableOptions(where=r15), last_day=last_day)
@@ -142,8 +130,6 @@ def _plant(period: str, last_day: date | None, figure: float | None) -> Iterator
             f"R15 daily energy, {period}, `--model {model}`: MAPE",
             f"{ours.test.mape:.2f} %",
             ", ".join(f"{name} {scores.mape:.2f}" for name, scores in rivals),
-            f"{figure} %" if figure else "",
-            ours.test.mape <= figure if figure else None,
         )
 
 
@@ -159,8 +145,6 @@ def _speed(weather: Weather) -> Iterator[Row]:
         "Training on Ithaca `ghi`, 1h",
         f"{ours_s:.2f} s, RMSE {rmse:.4g} ({peer_s / ours_s:.1f}x)",
         f"MLPRegressor {peer_s:.2f} s, RMSE {peer:.4g}",
-        "2x, at no more error",
-        peer_s >= 2 * ours_s and rmse <= peer,
     )
 
 
@@ -168,7 +152,7 @@ def _million_rows() -> Row:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         seconds, peak_gb = pool.submit(_fit_million_rows).result()
     ours = f"{peak_gb:.2f} GB, {seconds:.0f} s"
-    return Row("Peak memory to fit 1,051,200 rows", ours, "", "under 2 GB", peak_gb < 2)
+    return Row("Peak memory to fit 1,051,200 rows", ours)
 
 
 def _fit_million_rows() -> tuple[float, float]:

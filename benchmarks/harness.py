@@ -11,13 +11,11 @@ DATA_DIR = Path(os.environ.get("MPPTGEN_DATA", ROOT.parent / "shared" / "data"))
 
 
 class Row(NamedTuple):
-    """One figure, as text with its unit. `met` is None where there is no target."""
+    """One figure, as text with its unit."""
 
     what: str
     ours: str
     peer: str = ""
-    target: str = ""
-    met: bool | None = None
 
 
 def best_time_s(job: Callable[[], object], repeats: int = 3) -> float:

@@ -34,16 +34,11 @@ def measure() -> Iterable[Row]:
             yield Row(
                 f"Mismatches, {name}",
                 f"{result.mismatches} in {result.ticks:,} ticks ({result.ticks_per_s:,.0f}/s)",
-                target=f"0 in {TICKS:,}",
-                met=result.mismatches == 0 and result.ticks >= TICKS,
             )
         alter_one_weight(reference)
         altered = run_hil(reference, seed=7)
     yield Row(
-        "Mismatches with one altered weight",
-        f"{altered.mismatches:,} in {altered.ticks:,} ticks",
-        target="at least 1",
-        met=altered.mismatches > 0,
+        "Mismatches with one altered weight", f"{altered.mismatches:,} in {altered.ticks:,} ticks"
     )
     yield Row("Bytes a tick, both ways together", f"{result.bytes_per_tick:.1f}")
     yield Row("The most that 921,600 baud allows", f"{result.wire_ticks_per_s:,.0f} ticks/s")

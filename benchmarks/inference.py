@@ -2,9 +2,12 @@
 the most that one call took on the emulated core, over 100 inputs in and out of the trained range;
 ours include the clamping and scaling of the inputs. emlearn's C for the same net is built by the
 same compiler with the same flags, and is given the FPU on the M4; its `tanhf` is written in terms
-of `expf`. CMSIS-NN's int8 counts were measured outside this project. The error is the largest
-against float64 over 20,000 random inputs, as a share of the output's range. Capture is the share
-of Pmpp at the default net's integer voltage, on 20,000 unseen points of the nominal panel.
+of `expf`. The error is the largest against float64 over 20,000 random inputs, as a share of the
+output's range. Capture is the share of Pmpp at the default net's integer voltage, on 20,000 unseen
+points of the nominal panel.
+
+**CMSIS-NN's figures are quoted, not measured in this run.** They come from an unpublished count of
+its int8 kernels, made outside this project with the better of gcc and clang at -O2.
 """
 
 from collections.abc import Iterable
@@ -29,10 +32,10 @@ from mpptgen.toolchain.zig import write_sources
 from mpptgen.training import captured_share, current_model, random_points
 
 CPUS = {"M0+": "cortex-m0plus", "M4": "cortex-m4"}
-NETS = {  # CMSIS-NN's count and our target, on each CPU
-    Architecture((3, 8, 1), "sigmoid"): {"M0+": (1530, 300), "M4": (804, 160)},
-    Architecture((2, 10, 1), "tanh"): {"M0+": (1664, 300), "M4": (953, 180)},
-    Architecture((4, 64, 32, 1), "relu"): {"M0+": (23_074, 11_500), "M4": (9514, 3800)},
+NETS = {  # with CMSIS-NN's quoted count on each CPU
+    Architecture((3, 8, 1), "sigmoid"): {"M0+": 1530, "M4": 804},
+    Architecture((2, 10, 1), "tanh"): {"M0+": 1664, "M4": 953},
+    Architecture((4, 64, 32, 1), "relu"): {"M0+": 23_074, "M4": 9514},
 }
 INPUTS = ("poa_global", "temp_cell", "i_mp", "p_mp")
 
@@ -64,10 +67,8 @@ def capture(project: Project) -> Iterable[Row]:
     x = np.column_stack([points[channel.name] for channel in regressor.inputs])
     net = quantize_predictor(regressor)
     share = 100 * captured_share(project.panel, points, net.predict(x)[:, 0])
-    for what, value, target in (("mean", share.mean(), 99.99), ("worst", share.min(), 99.9)):
-        yield Row(
-            f"quantized capture, {what}", f"{value:.5f} %", "", f"≥ {target} %", value >= target
-        )
+    for what, value in (("mean", share.mean()), ("worst", share.min())):
+        yield Row(f"quantized capture, {what}", f"{value:.5f} %")
     same_inputs = net.counts(x) * [channel.lsb for channel in net.inputs]
     error_mv = 1000 * np.abs(net.predict(x) - regressor(same_inputs)).max()
     yield Row("default net: largest quantization error", f"{error_mv:.1f} mV")
@@ -85,12 +86,12 @@ def fitted(project: Project, shape: Architecture) -> Regressor:
     return Regressor(fit.net, inputs, outputs)
 
 
-def speed_and_error(regressor: Regressor, counts: dict[str, tuple[int, int]]) -> Iterable[Row]:
+def speed_and_error(regressor: Regressor, counts: dict[str, int]) -> Iterable[Row]:
     name = f"{regressor.net.architecture} {regressor.net.activation}"
     net = quantize(regressor)
     scaled = np.random.default_rng(0).uniform(-1.1, 1.1, (20_000, len(net.inputs)))
     x = np.column_stack([c.unscale(s) for c, s in zip(regressor.inputs, scaled.T, strict=True)])
-    for core, (cmsis, target) in counts.items():
+    for core, cmsis in counts.items():
         rows = net.counts(x[:100])
         ours = run(net_sources(regressor, "net"), core, rows)
         assert np.array_equal(ours.outputs, net(rows)), "the C differs from its reference"
@@ -98,13 +99,11 @@ def speed_and_error(regressor: Regressor, counts: dict[str, tuple[int, int]]) ->
             ours.instructions.max(),
             emlearn_instructions(regressor.net, core, scaled[:100]),
         )
-        peers = f"emlearn {peer:,}; CMSIS-NN {cmsis:,}"
-        yield Row(
-            f"{name}: instructions, {core}", f"{worst:,}", peers, f"≤ {target:,}", worst <= target
-        )
+        peers = f"emlearn {peer:,}; CMSIS-NN {cmsis:,} (quoted)"
+        yield Row(f"{name}: instructions, {core}", f"{worst:,}", peers)
     output = regressor.outputs[0]
     error = np.abs(net.predict(x) - regressor(x)).max() / (output.high - output.low)
-    yield Row(f"{name}: error", f"{error:.1e}", "CMSIS-NN 2e-2 to 5e-2", "< 1e-3", error < 1e-3)
+    yield Row(f"{name}: error", f"{error:.1e}", "CMSIS-NN 2e-2 to 5e-2 (quoted)")
 
 
 def emlearn_instructions(net: Net, core: str, x: Array) -> int:

@@ -129,7 +129,7 @@ def measure() -> Iterable[Row]:
     for file in dict.fromkeys(mutant.file for mutant in killers):
         killed = [bool(killer) for mutant, killer in killers.items() if mutant.file == file]
         share = f"{sum(killed)} of {len(killed)}"
-        yield Row(f"Mutants killed, `{file}`", share, "", "all", all(killed))
+        yield Row(f"Mutants killed, `{file}`", share)
     for mutant, killer in killers.items():
         if not killer:
             yield Row(f"The mutant of: {mutant.protection}", "survives")

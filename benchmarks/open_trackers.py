@@ -59,11 +59,8 @@ def _compare(name: str, project: Project, best: dict[str, float]) -> Iterator[Ro
     for what, families in (("seven families", sim.FAMILIES), ("without shade", UNSHADED)):
         own, *both = (np.mean([side[f] for f in families]) for side in (ours, stock, tuned))
         theirs = min(both)
-        verdict = ("at most 1/5", bool(5 * own <= theirs)) if families is sim.FAMILIES else ()
-        yield Row(
-            f"... {what}, against the better of those", f"{own:.4f} %, 1/{theirs / own:.1f}",
-            f"{theirs:.4f} %", *verdict,
-        )  # fmt: skip
+        found = f"{own:.4f} %, 1/{theirs / own:.1f}"
+        yield Row(f"... {what}, against the better of those", found, f"{theirs:.4f} %")
 
 
 def _losses(

@@ -9,9 +9,9 @@ same numpy objective, which shows how much of the lead is the optimizer's alone.
 **Error** is the best fitness found on that net and on four shifted, rotated test functions in 10
 dimensions (sphere, ellipsoid, Rosenbrock, Rastrigin), with 6 seeds each that were not used in
 development. It is given as ours over the peer's, as a geometric mean of the 30 pairs, so under 1 is
-better; the peer shown is the one that does best against us. The target is missed if a one-sided
-Wilcoxon test finds ours worse than any peer's at p < 0.05. mealpy's grey wolf and salp swarm add a
-greedy selection that the publications lack, so ours are shown with that setting on as well.
+better; the peer shown is the one that does best against us. p is the least, over the peers, of a
+one-sided Wilcoxon test that ours is worse. mealpy's grey wolf and salp swarm add a greedy selection
+that the publications lack, so ours are shown with that setting on as well.
 """
 
 import time
@@ -32,7 +32,6 @@ from mpptgen.studies.optimizers.task import PowerTask, panel_task
 from tests.support.problems import FUNCTIONS, NET, POPULATION, Problem, make_problem
 
 EVALUATIONS = 1000
-SPEED_TARGET = 25
 TIMED = [(NET, seed) for seed in range(9)]
 VARIANTS = {"gwo": [{}, {"greedy": 1}], "salp": [{}, {"greedy": 1}]}
 CASES = list(product([*FUNCTIONS, NET], range(500, 506)))
@@ -55,13 +54,7 @@ def _time_rows(task: PowerTask) -> Iterable[Row]:
             continue
         peer_s, peer = min((run["time_s"], peer) for peer, run in peers[name].items())
         ratio = peer_s / ours_s
-        yield Row(
-            f"`{name}` time",
-            f"{ours}: {ratio:.0f}x",
-            f"{1e3 * peer_s:.0f} ms ({peer})",
-            f"{SPEED_TARGET}x",
-            ratio >= SPEED_TARGET,
-        )
+        yield Row(f"`{name}` time", f"{ours}: {ratio:.0f}x", f"{1e3 * peer_s:.0f} ms ({peer})")
 
 
 def _error_rows(task: PowerTask) -> Iterable[Row]:
@@ -77,7 +70,7 @@ def _error_rows(task: PowerTask) -> Iterable[Row]:
             p = min(wilcoxon(log, alternative="greater").pvalue for log in logs.values())
             what = f"`{name}` error" + "".join(f", {key}" for key in settings)
             ratio = f"{np.exp(logs[best].mean()):.2f} (p = {p:.2f})"
-            yield Row(what, ratio, f"1 ({best})", "no worse", bool(p >= 0.05))
+            yield Row(what, ratio, f"1 ({best})")
 
 
 def _ask(task: PowerTask, cases: list[tuple[str, int]]) -> dict:

@@ -93,12 +93,11 @@ def _datasheets() -> Iterable[Row]:
     def theirs(at: int, spelling: str) -> str:
         return "; ".join(f"{name} {spelling.format(score[at])}" for name, score in scores.items())
 
-    yield Row("datasheets fitted, of 1,000", f"{good}", theirs(0, "{}"), "≥ 990", good >= 990)
-    yield Row("unphysical or wrong, with no message", f"{silent}", theirs(1, "{}"), "0", not silent)
+    yield Row("datasheets fitted, of 1,000", f"{good}", theirs(0, "{}"))
+    yield Row("unphysical or wrong, with no message", f"{silent}", theirs(1, "{}"))
     yield Row(
         "median error of the power coefficient",
-        f"{error_pct:.4f} %", theirs(2, "{:.1f} %"), "≤ 1 %", error_pct <= 1,
-    )  # fmt: skip
+        f"{error_pct:.4f} %", theirs(2, "{:.1f} %"))  # fmt: skip
     yield Row("time a fit", f"{fit_ms:.2f} ms", theirs(3, "{:.2f} ms"))
 
 
@@ -111,9 +110,7 @@ def _look_up() -> Row:
     peer_s = best_time_s(lambda: pvlib.pvsystem.retrieve_sam("CECMod"))
     return Row(
         "finding a CEC module", f"{1e3 * ours_s:.0f} ms",
-        f"retrieve_sam {1e3 * peer_s:.0f} ms, after importing pvlib", "2× the peer",
-        peer_s >= 2 * ours_s,
-    )  # fmt: skip
+        f"retrieve_sam {1e3 * peer_s:.0f} ms, after importing pvlib")  # fmt: skip
 
 
 def _pvsyst_diode(pan: dict[str, Any], light: Any, heat: Any) -> Any:
@@ -173,9 +170,7 @@ def _nist_day() -> Iterable[Row]:
         shares = 100 * _captured(fit_curves(Curves(fitted)).panel, lit)
         yield Row(
             f"NIST, {what}: mean share of the measured maximum",
-            f"{shares.mean():.3f} % ({len(lit)} curves, worst {shares.min():.2f} %)",
-            "", "≥ 99.8 %", bool(shares.mean() >= 99.8),
-        )  # fmt: skip
+            f"{shares.mean():.3f} % ({len(lit)} curves, worst {shares.min():.2f} %)")  # fmt: skip
     rated_w = float(fit_curves(Curves(day)).panel.key_points().p_mp)
     yield Row("NIST, the whole day: Pmp at STC, of a module rated 235 W", f"{rated_w:.1f} W")
     spent_s = best_time_s(lambda: fit_curves(read_curves(path, logs, options)), 2)

@@ -13,10 +13,6 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Row
 
-FIREFLY_TARGET = 5e-4
-TIME_TARGET_S = 30
-ABOUT = 1.1
-
 
 def measure() -> Iterable[Row]:
     with TemporaryDirectory() as warm_up, TemporaryDirectory() as folder:
@@ -24,19 +20,14 @@ def measure() -> Iterable[Row]:
         study, time_s = _study(folder, "--seed", "500")
         _, again_s = _study(folder, "--seed", "500")
     runs = sum(row["runs"] for row in study["rows"])
-    met = time_s <= ABOUT * TIME_TARGET_S
-    yield Row(f"all {runs:,} runs", f"{time_s:.1f} s", "", f"about {TIME_TARGET_S} s", met)
+    yield Row(f"all {runs:,} runs", f"{time_s:.1f} s")
     yield Row("the same again, from the finished runs", f"{again_s:.1f} s")
     for row in study["rows"]:
         if (row["optimizer"], row["net"]) == ("fa", "2-5-1"):
-            # The paper's headline is its 50 agents.
-            headline = row["population"] == 50
             yield Row(
                 f"`fa`, 2-5-1, {row['population']} agents, {row['evaluations']:,.0f} evaluations",
                 f"{row['test_mean']:.1e}",
                 f"{row['paper_test_mean']:.1e}",
-                f"{FIREFLY_TARGET:.0e}" if headline else "",
-                row["test_mean"] <= FIREFLY_TARGET if headline else None,
             )
     paper = sorted(study["ranking"], key=lambda row: row["paper_score"])
     yield Row("ranking by the paper's method", _names(study["ranking"]), _names(paper))

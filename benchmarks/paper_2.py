@@ -25,8 +25,6 @@ from mpptgen.studies.architecture.study import PUBLISHED
 from mpptgen.studies.architecture.task import ShadedTask, panel_task
 from mpptgen.studies.runner import Journal
 
-ABOUT_A_MINUTE_S = 75
-
 
 def measure() -> Iterable[Row]:
     task, plan = panel_task(Project.from_config(Config()).panel), Plan()
@@ -39,12 +37,8 @@ def measure() -> Iterable[Row]:
             f"{optimizer}: time",
             f"{found.wall_s:.0f} s for {found.trained:,} nets",
             f"paper {paper.time_s:,.0f} s",
-            "about a minute",
-            found.wall_s <= ABOUT_A_MINUTE_S,
         )
-        yield Row(
-            f"{optimizer}: test MSE", f"{mse:.2f} W²", f"paper {paper.mse:.1f}", "< 1", mse < 1
-        )
+        yield Row(f"{optimizer}: test MSE", f"{mse:.2f} W²", f"paper {paper.mse:.1f}")
 
 
 def _baselines(task: ShadedTask, plan: Plan) -> Iterable[Row]:

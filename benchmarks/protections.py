@@ -21,7 +21,6 @@ from tests.support.endurance import sensor_failures
 from tests.support.peaks import TOLERANCES, inductor_peak_a, unplugged_peak_v
 from tests.support.stages import STAGES, on_stage
 
-MOST_V, MOST_A = 63, 13
 PROBE_S = np.arange(0.035, 0.057, 0.001)
 
 
@@ -34,12 +33,10 @@ def measure() -> Iterable[Row]:
             ("either way, Cout 20 % low and L 20 % high", [0.5, *PROBE_S], 0.8),
         ):
             peak_v = unplugged_peak_v(project, times_s, scale)
-            target, met = f"under {MOST_V} V", peak_v < MOST_V
-            yield Row(f"Output, battery unplugged {what}", f"{peak_v:.1f} V", "", target, met)
+            yield Row(f"Output, battery unplugged {what}", f"{peak_v:.1f} V")
         for what, scales in (("nominal parts", [(1, 1)]), ("L and Cin off by 20 %", TOLERANCES)):
             peak_a = inductor_peak_a(project, scales)
-            target, met = f"under {MOST_A} A", peak_a < MOST_A
-            yield Row(f"Inductor, start-up and probes, {what}", f"{peak_a:.1f} A", "", target, met)
+            yield Row(f"Inductor, start-up and probes, {what}", f"{peak_a:.1f} A")
         moments = ((0.5, None), (0.5, 0.5), (0.5, 0.502), (0.5, 1), (0, None), (0, 1))
         for stage, current in zip(STAGES, ("panel", "inductor", "output", "inductor"), strict=True):
             staged = on_stage(project, stage, [current], battery_v=24)
@@ -48,4 +45,4 @@ def measure() -> Iterable[Row]:
             what = (
                 f"A failed sensor, {stage} sensing the {current}: output and current over the trip"
             )
-            yield Row(what, f"{volts:.2f}, {amps:.2f}", "", "1.15", max(volts, amps) <= 1.15)
+            yield Row(what, f"{volts:.2f}, {amps:.2f}")

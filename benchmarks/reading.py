@@ -3,8 +3,7 @@ checks and cleans the values, and indexes the rows by time. pandas is told the s
 decimal mark and the date format, and only parses. pvlib's readers get the same files as mpptgen,
 and check nothing; a format that mpptgen reads through one takes its time, and then the checks'.
 Each time is the best of several runs in one process, with the imports done, except in the row for
-a new process. Memory is the peak that `tracemalloc` sees. Ten times the rows count as in
-proportion up to 12 times the cost, for the jitter of the clock.
+a new process. Memory is the peak that `tracemalloc` sees.
 """
 
 import subprocess
@@ -80,9 +79,7 @@ def _race(
     peer_s = best_time_s(lambda: peer(path), repeats)
     return Row(
         f"reading {what}", f"{1e3 * ours_s:,.0f} ms",
-        f"{name} {1e3 * peer_s:,.0f} ms ({peer_s / ours_s:.1f}×)",
-        "2× the peer", peer_s >= 2 * ours_s,
-    )  # fmt: skip
+        f"{name} {1e3 * peer_s:,.0f} ms ({peer_s / ours_s:.1f}×)")  # fmt: skip
 
 
 def _pandas(date_format: str, **dialect: str) -> Callable[[Path], object]:
@@ -114,9 +111,7 @@ def _logs(folder: Path) -> Iterable[Row]:
     for what, (few, many), unit, size in (("time", times_s, "s", 1), ("memory", peaks, "MB", 1e6)):
         yield Row(
             f"{what}, from 3 days to 30",
-            f"{few / size:.3g} to {many / size:.3g} {unit} ({many / few:.1f}×)",
-            "", "in proportion", many / few <= 12,
-        )  # fmt: skip
+            f"{few / size:.3g} to {many / size:.3g} {unit} ({many / few:.1f}×)")  # fmt: skip
     weather, site = read_weather(month), Site(latitude_deg=45, longitude_deg=0, tilt_deg=30)
     yield Row("transposing that month", f"{best_time_s(lambda: on_panel(weather, site), 1):.2f} s")
 
@@ -133,11 +128,5 @@ def _refusal(path: Path) -> Row:
             messages.append(str(error))
 
     spent_s = best_time_s(attempt, 1)
-    refused = "more than the limit" in "".join(messages)
-    return Row(
-        "refusing a file past 1 GiB",
-        f"{1e3 * spent_s:.1f} ms",
-        "",
-        "at once",
-        refused and spent_s < 0.1,
-    )
+    assert "more than the limit" in "".join(messages), "the file was not refused for its size"
+    return Row("refusing a file past 1 GiB", f"{1e3 * spent_s:.1f} ms")

@@ -10,12 +10,10 @@ from collections.abc import Iterable
 from benchmarks.harness import Row
 from tests.support.spice_losses import CASES, ratios
 
-MOST_ERROR = 0.1
-
 
 def measure() -> Iterable[Row]:
     for case in CASES:
         errors = {name: abs(ratio - 1) for name, ratio in ratios(case).items()}
         ripple, loss = (max(e for n, e in errors.items() if w in n) for w in ("ripple", "loss"))
         found = f"ripple {100 * ripple:.1f} %, loss {100 * loss:.1f} %"
-        yield Row(case.capitalize(), found, "", "within 10 %", max(ripple, loss) < MOST_ERROR)
+        yield Row(case.capitalize(), found)

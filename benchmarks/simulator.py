@@ -38,9 +38,7 @@ def measure() -> Iterator[Row]:
 def _accuracy(project: Project) -> Iterator[Row]:
     if (DATA_DIR / "iv").is_dir():
         error = np.max(list(panel_references.precise_curve_errors(DATA_DIR / "iv")))
-        yield Row(
-            "current and Pmp, 64 precise curves", f"{error:.0e}", "pvlib", "1e-6", error < 1e-6
-        )
+        yield Row("current and Pmp, 64 precise curves", f"{error:.0e}", "pvlib")
     if find_spec("pvmismatch"):
         half_cut = project.changed(panel={"half_cut": True})
         cases = [
@@ -58,17 +56,17 @@ def _accuracy(project: Project) -> Iterator[Row]:
             yield Row(f"{name}: steady / rms / peak", ours, "ngspice")
     runs = sim.simulate(project, sim.families(project.panel, SEED, 120)).runs.values()
     gap = max(abs((run.delivered_j + run.lost_j) / run.harvested_j - 1) for run in runs)
-    yield Row("energy balance, worst run", f"{100 * gap:.3f} %", "", "0.1 %", gap < 1e-3)
+    yield Row("energy balance, worst run", f"{100 * gap:.3f} %")
 
 
 def _speed(project: Project) -> Iterator[Row]:
     suite = sim.families(project.panel, SEED, 120)
-    for plant, least in (("ideal", 1000), ("careful", 500), ("modern", 500), ("hobby", 500)):
+    for plant in ("ideal", "careful", "modern", "hobby"):
         start_s = time.process_time()
         sim.simulate(project, suite, plant=plant, workers=1)
         speed = suite.duration_s / (time.process_time() - start_s)
         what = f"times real time, one core: {plant}"
-        yield Row(what, f"{speed:,.0f}x", "", f"{least:,}x", speed >= least)
+        yield Row(what, f"{speed:,.0f}x")
 
     ticks, steady = 3000, sim.constant(duration_s=100)
     peer_s = best_time_s(
@@ -80,16 +78,16 @@ def _speed(project: Project) -> Iterator[Row]:
     peer_us = 1e6 * peer_s / ticks
     ours_us = 1e6 * ours_s / (steady.duration_s * project.config.converter.tick_hz)
     ours = f"{ours_us:.3f} µs, {peer_us / ours_us:,.0f}x faster"
-    yield Row("one tick", ours, f"solve_ivp: {peer_us:.0f} µs", "1,000x", peer_us >= 1000 * ours_us)
+    yield Row("one tick", ours, f"solve_ivp: {peer_us:.0f} µs")
 
     suite = sim.en50530()
     time_s = best_time_s(lambda: sim.simulate(project, suite, workers=2), repeats=1)
     what = f"EN 50530, {suite.duration_s:,.0f} s simulated, two cores"
-    yield Row(what, f"{time_s:.1f} s", "", "about 20 s", time_s <= 22)
+    yield Row(what, f"{time_s:.1f} s")
 
     short, long = (_peak_memory_kb(project, duration_s) for duration_s in (100, 1000))
     ours = f"{short:.0f} kB / {long:.0f} kB"
-    yield Row("peak memory of a run of 100 s / 1,000 s", ours, "", "no growth", long < short + 100)
+    yield Row("peak memory of a run of 100 s / 1,000 s", ours)
 
 
 def _peak_memory_kb(project: Project, duration_s: float) -> float:

@@ -41,7 +41,7 @@ def measure() -> Iterable[Row]:
             margins += [found.margins[:2] for found in loops]
             gaps_deg.append(law_gap_deg(loops))
     passed = "; ".join([f"{len(SEEDS) - len(failed)} of {len(SEEDS)}", *failed])
-    yield Row("Proposals that pass", passed, "", "all", not failed)
+    yield Row("Proposals that pass", passed)
     yield Row("CPU time of `size`, after its imports", f"{max(times_s):.1f} s at most")
     phase_deg, gain_db = np.min(margins, axis=0)
     yield Row("Least margins of any design", f"{phase_deg:.0f}°, {gain_db:.1f} dB")

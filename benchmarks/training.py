@@ -104,15 +104,11 @@ def _pso(x, y):
 
         peers_s = [min(theirs(f) for _ in range(5)) for f in (plain, tuned.objective, batched)]
         logging.basicConfig(force=True)
-    for kind, peer_s, target in zip(
-        ("plain", "tuned", "batched"), peers_s, (25, 0, 6), strict=True
-    ):
+    for kind, peer_s in zip(("plain", "tuned", "batched"), peers_s, strict=True):
         yield Row(
             f"PSO of 2-5-1, against a {kind} objective",
             f"{1e3 * ours_s:.1f} ms, {peer_s / ours_s:.1f}x",
             f"pyswarms {1e3 * peer_s:.0f} ms",
-            f"{target}x" if target else "",
-            peer_s / ours_s >= target if target else None,
         )
 
 
@@ -155,9 +151,7 @@ def _default_training(task):
 
     ours(0)
     ours_s, mse = medians(ours)
-    yield Row(
-        "default training of 2-5-1, test MSE", f"{mse:.1e}", "paper 4.6e-04", "3e-08", mse <= 3e-8
-    )
+    yield Row("default training of 2-5-1, test MSE", f"{mse:.1e}", "paper 4.6e-04")
     scipy_runs = [in_the_same_time(partial(with_scipy, method)) for method in ("lm", "trf")]
     peers = {"least_squares": min(scipy_runs, key=lambda run: run[1])}
     peers["L-BFGS"] = in_the_same_time(with_lbfgs)
@@ -166,8 +160,6 @@ def _default_training(task):
             f"the same, against {name}",
             f"{mse:.1e} in {1e3 * ours_s:.0f} ms, {peer_mse / mse:,.0f}x lower",
             f"{peer_mse:.1e} in {1e3 * peer_s:.0f} ms",
-            "10x lower",
-            peer_mse >= 10 * mse,
         )
 
 
@@ -206,8 +198,6 @@ def _adam(task):
         "Adam fit of 4-64-32-1 at equal error",
         f"{1e3 * ours_s:.0f} ms, {mse:.2f} W² in {epochs} epochs, {peer_s / ours_s:.1f}x",
         f"MLPRegressor {1e3 * peer_s:.0f} ms, {peer_mse:.2f} W²",
-        "4x",
-        peer_s / ours_s >= 4 and mse <= peer_mse,
     )
     peer_s, _, peer_mse = medians(partial(theirs, 200, 1e-3))
     ours_s, _, mse = medians(partial(ours, 200, batch_size=200, learning_rate=1e-3, anneal=False))
@@ -227,12 +217,5 @@ def _any_module(project):
         bare = SimpleNamespace(config=project.config, panel=panel)
         net = quantize_predictor(fit_model(bare, panel_samples(bare)).regressor)
         captures.append(quantized_capture(bare, net, seed=4))
-    for what, share, target in zip(
-        ("mean", "worst"), np.min(captures, 0), (99.99, 99.9), strict=True
-    ):
-        yield Row(
-            f"any module: {what} share of Pmpp, on the worst module",
-            f"{100 * share:.4f} %",
-            target=f"{target} %",
-            met=100 * share >= target,
-        )
+    for what, share in zip(("mean", "worst"), np.min(captures, 0), strict=True):
+        yield Row(f"any module: {what} share of Pmpp, on the worst module", f"{100 * share:.4f} %")

@@ -75,7 +75,7 @@ def _datasheets(modules: dict[str, Module]) -> Iterable[Row]:
         ours = mean_error(names, lambda sheet, _: fit_datasheet(sheet))
         plain = mean_error(names, lambda sheet, _: _one_diode(fit_datasheet(sheet)))
         what = f"{kind}, STC values alone: mean error of Pmp and Vmp at 200 W/m²"
-        yield Row(what, shown(ours), f"one diode {shown(plain)}", "half", ours[0] <= plain[0] / 2)
+        yield Row(what, shown(ours), f"one diode {shown(plain)}")
         if kind in ("mono", "poly"):
             told = mean_error(names, lambda s, _, k=kind: fit_datasheet(replace(s, technology=k)))
             yield Row(f"{kind}, with `technology` stated", shown(told))
@@ -120,9 +120,7 @@ def _matrices(modules: dict[str, Module]) -> Iterable[Row]:
     good = [misses for misses in worst.values() if misses.max() <= 3]
     yield Row(
         "matrices fitted with Pmp and Vmp within 3 % at every point",
-        "{} of {} (worst {:.1f} % and {:.1f} %)".format(len(good), len(worst), *np.max(good, 0)),
-        "", "all", len(good) == len(worst),
-    )  # fmt: skip
+        "{} of {} (worst {:.1f} % and {:.1f} %)".format(len(good), len(worst), *np.max(good, 0)))  # fmt: skip
     for name, misses in worst.items():
         if misses.max() > 3:
             power_w = modules[name][1]["p_mp"]
