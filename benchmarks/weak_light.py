@@ -120,7 +120,8 @@ def _matrices(modules: dict[str, Module]) -> Iterable[Row]:
     good = [misses for misses in worst.values() if misses.max() <= 3]
     yield Row(
         "matrices fitted with Pmp and Vmp within 3 % at every point",
-        "{} of {} (worst {:.1f} % and {:.1f} %)".format(len(good), len(worst), *np.max(good, 0)))  # fmt: skip
+        "{} of {} (worst {:.1f} % and {:.1f} %)".format(len(good), len(worst), *np.max(good, 0)),
+    )
     for name, misses in worst.items():
         if misses.max() > 3:
             power_w = modules[name][1]["p_mp"]
