@@ -128,7 +128,14 @@ def test_an_offset_that_drifts_is_zeroed_again_in_weak_light(slow):
     assert share[5800:5900].mean() < 0.997 < share[6300:].mean()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_what_is_learnt_at_dawn_below_the_sensors_range_does_not_spoil_the_day(slow, seed):
+    dawn = Scenario.of([0, 500, 560, 580], [0, 50, 500, 500], 35, settle_s=560, holds_charge=True)
+    plant = sim.CAREFUL.changed(i_pv={"offset_share": -0.02})
+    assert sim.run_loop(slow.project, slow.controller, dawn, plant, seed=seed).efficiency > 0.995
+
+
 def test_no_day_is_lost_to_cloud_bms_loads_offsets_and_resets(reference_project):
     shares = soak(reference_project.changed(converter=SLOW_TICK), days=4, day_s=600, seed=1)
     assert len(shares) == 4
-    assert shares.min() > 0.9
+    assert shares.min() > 0.97

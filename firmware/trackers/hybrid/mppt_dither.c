@@ -7,7 +7,7 @@ enum {
     LONGEST_WINDOW_SHIFT = 8,
     LONGEST_WAIT_TICKS = 512,
     BETWEEN_CYCLES_TICKS = 6,
-    LONGEST_LEAD_Q4 = 256 * 16,
+    LONGEST_LEAD_Q4 = 16 * (MPPT_TICK_HZ < 10000 ? MPPT_TICK_HZ / 39 : 256),
     RESPONSE_NOISE_SHIFT = 6, /* the noise is a mean over 64 cycles, ... */
     SAMPLE_NOISE_SHIFT = 5,   /* ... that of a sample over 32 windows, ... */
     LEAD_SHIFT = 9,           /* ... and the lead over 512 cycles */

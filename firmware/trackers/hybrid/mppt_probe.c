@@ -4,7 +4,8 @@ enum {
     MOST_SAMPLES_SHIFT = 5,
     CONFIRMING_SHIFT = 3, /* a second measurement is 8 times as long */
     MAX_COST_Q8 = 1 << 22,
-    NOWHERE_MV = 1 << 20
+    NOWHERE_MV = 1 << 20,
+    OPEN_TICKS = MPPT_TICK_HZ / 25 /* the core restarts a tracker that draws nothing for 0.1 s */
 };
 
 static void set_point(mppt_point_t *p, int32_t v_mv, int32_t i_ma, int32_t power)
@@ -222,6 +223,11 @@ bool mppt_probe_step(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dithe
     }
     if (p->ticks >= 0) {
         measure_stop(p, c, d, s);
+    } else if (p->stalled_ticks >= OPEN_TICKS && 4 * s->i_pv_ma < p->best.i_ma &&
+               p->goal_mv > s->v_pv_mv) {
+        p->open_mv = p->plan & MPPT_PROBE_OPEN ? s->v_pv_mv : 0;
+        p->leg = MPPT_LEG_OPEN;
+        next_leg(p, c);
     } else {
         /* A current far too low for any peak above need not wait for the voltage. */
         bool beaten = p->leg == MPPT_LEG_ABOVE && mppt_power(p->range.highest_mv, s->i_pv_ma) <

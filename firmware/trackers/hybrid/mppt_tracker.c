@@ -147,6 +147,8 @@ static void begin_tracking(mppt_tracker_t *t, const mppt_settings_t *c, const mp
     mppt_peak_t *k = &t->peak;
     mppt_peak_ask_net(k, c, s, c->i_brightest_ma / 2);
     k->share_q12 = 4096;
+    k->trim.shift = k->proven_trim.shift;
+    k->trim.tilt = k->proven_trim.tilt;
     k->predicted_mv = mppt_peak_even_mv(k, &k->trim);
     t->lowest_mv = mppt_lowest_reference_mv(c, s);
     set_reference(t, c, mppt_min(k->predicted_mv * 31 / 32, s->v_pv_mv * 7 / 8));
