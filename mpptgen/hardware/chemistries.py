@@ -1,6 +1,7 @@
 """What each chemistry allows. Voltages are per cell at 25 °C; a rate is in A for each Ah.
 
-The set points are those of Libre Solar's charge controller firmware.
+The set points are those of Libre Solar's charge controller firmware, but for NMC's 4.15 V:
+at 4.2 V, an uncalibrated sensor that reads 1.2 % low would take the cells past their limit.
 """
 
 from dataclasses import dataclass, replace
@@ -35,6 +36,7 @@ class Chemistry:
     precharge_share: float  # ... and must pass it within this share of its capacity
     nominal_v: float
     restart_v: float
+    full_v: float  # where another charger may leave it
     max_v: float
     trip_margin_v: float  # above the highest charging voltage
     absorption_v: Choice
@@ -57,6 +59,7 @@ _AGM = Chemistry(
     precharge_share=0.25,
     nominal_v=2.0,
     restart_v=2.2,
+    full_v=2.4,
     max_v=2.45,
     trip_margin_v=0.1,
     absorption_v=Choice(2.4, 2.25, 2.45),
@@ -78,6 +81,7 @@ _LIFEPO4 = Chemistry(
     precharge_share=0.08,
     nominal_v=3.2,
     restart_v=3.35,
+    full_v=3.55,
     max_v=3.6,
     trip_margin_v=0.15,
     absorption_v=Choice(3.55, 3.35, 3.6),
@@ -112,9 +116,10 @@ CHEMISTRIES = {
         precharge_share=0.06,
         nominal_v=3.7,
         restart_v=3.9,
+        full_v=4.2,
         max_v=4.25,
         trip_margin_v=0.1,
-        absorption_v=Choice(4.2, 3.8, 4.2),
+        absorption_v=Choice(4.15, 3.8, 4.2),
         ohm_ah=0.18,
     ),
 }

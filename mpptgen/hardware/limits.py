@@ -91,7 +91,7 @@ def _voltage_limits(config: Config) -> dict[str, Bound]:
     if pack := Pack.of(config):
         limit_v = pack.value("limits.v_out_limit_v")
         # A lower limit leaves the trip where it is: the battery may come to us fuller than that.
-        full_v = max(limit_v, pack.volts(pack.chemistry.absorption_v.usual))
+        full_v = max(limit_v, pack.volts(pack.chemistry.full_v))
         full_v = min(full_v, battery.max_v)
         room_v = max(pack.volts(pack.chemistry.trip_margin_v), TRIP_OVER_NOISE * noise_v)
         return {

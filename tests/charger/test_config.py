@@ -27,7 +27,7 @@ def design(reference_project):
         ("AGM", 6, 14.4, 13.8, 13.2, 15.0, 12),
         ("gel", 12, 28.8, 27.6, 26.4, 30.0, 8),
         ("LiFePO4", 4, 14.2, 0, 13.4, 14.8, 20),
-        ("nmc", 3, 12.6, 0, 11.7, 12.9, 20),
+        ("nmc", 3, 12.45, 0, 11.7, 12.9, 20),
     ],
 )
 def test_three_keys_give_every_voltage_limit_and_trip(
@@ -38,6 +38,13 @@ def test_three_keys_give_every_voltage_limit_and_trip(
     assert (keys.absorption_v, keys.float_v, keys.restart_v) == (absorption_v, float_v, restart_v)
     assert (limits.v_out_limit_v, limits.v_out_trip_v) == (absorption_v, trip_v)
     assert (limits.i_out_limit_a, keys.equalize_days) == (most_a, 0)
+
+
+@pytest.mark.parametrize("chemistry, cells, most_v", [("nmc", 3, 4.25), ("lifepo4", 4, 3.65)])
+def test_lithium_is_not_overcharged_by_a_divider_of_1_percent_resistors_with_no_calibration(
+    design, chemistry, cells, most_v
+):
+    assert design(chemistry, cells).config.charging.absorption_v / 0.98 < cells * most_v
 
 
 def test_the_starter_states_its_battery_by_chemistry(tmp_path, reference_project):

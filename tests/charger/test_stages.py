@@ -20,7 +20,7 @@ def test_a_flat_pack_takes_a_tenth_of_its_capacity_until_it_has_risen(watch, cas
 
 @pytest.mark.parametrize("plant", [IDEAL, CAREFUL, HOBBY], ids=["ideal", "careful", "hobby"])
 @pytest.mark.parametrize(
-    "case, full_v", [("full lifepo4", 14.2), ("full nmc", 16.8), ("full on a boost", 56.8)]
+    "case, full_v", [("full lifepo4", 14.2), ("full nmc", 16.6), ("full on a boost", 56.8)]
 )
 def test_lithium_is_held_until_its_tail_current_and_then_rests(watch, case, full_v, plant):
     seen = watch(case, plant)
