@@ -22,6 +22,7 @@ from tests.support.bench import Bench
 
 LIBRE_SOLAR, OPEN_SEC = CHARGERS = "libresolar-2420-hc", "open-sec-b80"
 AT_REST = {LIBRE_SOLAR: {"v_pv": 37.0, "v_out": 12.8}, OPEN_SEC: {"v_pv": 37.0, "v_out": 51.2}}
+TOPCON_430_W = {"v_mp_v": 31.88, "i_mp_a": 13.49, "v_oc_v": 38.49, "i_sc_a": 14.23}
 
 
 @pytest.fixture(scope="module")
@@ -157,12 +158,27 @@ def test_the_open_sec_keeps_its_makers_settings_and_updater(charger):
         (LIBRE_SOLAR, {"limits": {"i_out_limit_a": 19}}, "i_out_limit_a is 19 A.*allows 18 A"),
         (LIBRE_SOLAR, {"converter": {"topology": "boost"}}, "topology is not that of"),
         (OPEN_SEC, {"converter": {"dead_time_ns": 10}}, "under the 40"),
+        (OPEN_SEC, {"panel": TOPCON_430_W}, "at its peak is 13.49 A.*allows 9 A"),
         (OPEN_SEC, {"limits": {"i_pv_trip_a": 13}}, "i_pv_trip_a is 13 A"),
     ],
 )
 def test_a_design_beyond_the_boards_ratings_is_refused(charger, name, changes, cause):
     with pytest.raises(InputError, match=cause):
         charger(name, has_chemistry=True).changed(**changes)
+
+
+def test_a_buck_holds_a_panel_of_more_current_than_its_rating_at_that_rating(charger, tmp_path):
+    config = (
+        charger(LIBRE_SOLAR, has_chemistry=True)
+        .changed(panel=TOPCON_430_W, battery={"cells": 8})
+        .config
+    )
+    project = Project.from_config(config, tmp_path)
+    assert "(from the board's rating) clips" in "\n".join(project.notices())
+    scenario = sim.constant(duration_s=2, settle_s=1)
+    run = sim.simulate(project, scenario, trace_points=200).runs["constant"]
+    assert run.trace.i_pv[100:] == pytest.approx(10, abs=0.4)
+    assert not run.trips
 
 
 def test_a_configs_own_key_wins_and_another_board_takes_back_what_this_one_brought(charger):

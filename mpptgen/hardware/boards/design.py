@@ -60,6 +60,8 @@ def rating_faults(config: Config, panel: Panel) -> Iterator[str]:
     if not (ratings := board.ratings):
         return
     cold_v_oc, i_mp = panel.highest_v_oc(config.site.coldest_degc), float(panel.key_points().i_mp)
+    if config.converter.topology == "buck":  # its switch holds a larger panel at the limit
+        i_mp = min(i_mp, ratings.i_pv_a)
     lowest_v, highest_v = ratings.v_out_v
     for what, value, rating, unit in [
         ("the panel's Voc at site.coldest_degc", cold_v_oc, ratings.v_pv_v, "V"),
