@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from mpptgen.config.section import AnyCase, Section
 
@@ -18,6 +18,13 @@ WEAK_LIGHT_KEYS = (
     "low_light_efficiency_pct", "low_light_p_mp_w", "low_light_v_mp_v", "noct_p_mp_w", "noct_degc",
 )  # fmt: skip
 Technology = Literal["mono", "poly", "crystalline", "thin-film"]
+# What datasheets call them.
+_CELL_KINDS = {
+    **dict.fromkeys(("monocrystalline", "perc", "topcon", "hjt", "ibc"), "mono"),
+    **dict.fromkeys(("polycrystalline", "multicrystalline"), "poly"),
+    **dict.fromkeys(("thin film", "cdte", "cigs", "a-si"), "thin-film"),
+}
+_ByCellKind = BeforeValidator(lambda name: _CELL_KINDS.get(str(name), name))
 
 # The ranges of the model's refinements.
 LIGHT_EXPONENT, SHUNT_EXPONENT = (0.8, 1.4), (0.0, 1.0)
@@ -79,7 +86,7 @@ class PanelConfig(Section):
     cells: int | None = _optional(
         60, "as the datasheet counts them: 120 if half-cut", ge=1, le=2000
     )
-    technology: Annotated[Technology | None, AnyCase] = _optional(
+    technology: Annotated[Technology | None, _ByCellKind, AnyCase] = _optional(
         "mono", 'or "poly", "crystalline", "thin-film"; unset: told from the values'
     )
     bypass_diodes: int | None = _optional(

@@ -143,6 +143,8 @@ def test_the_usual_slips_are_named(slip, cause):
         ((31.0, 12.9, 37.1, 13.8), {}, (54, 3, True)),
         ((68.5, 1.61, 86.4, 1.82), {"cells": 216}, (216, 1, False)),
         ((17.0, 3.5, 23.0, 4.1), {"cells": 11, "technology": "Thin-Film"}, (11, 1, False)),
+        ((17.0, 3.5, 23.0, 4.1), {"cells": 11, "technology": "CdTe"}, (11, 1, False)),
+        ((31.9, 13.5, 38.5, 14.2), {"technology": "TOPCon", "cells": 108}, (54, 3, True)),
         ((30.1, 8.3, 37.2, 8.87), {"bypass_diodes": 2, "half_cut": True}, (60, 2, True)),
     ],
 )

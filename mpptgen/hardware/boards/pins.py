@@ -40,7 +40,7 @@ def assign_pins(
         pin = wanted.get(job)
         if pin not in able or pads[pin] in users:
             if pin is None:
-                cause = f"{key} is missing"
+                cause = f"{key} is missing{_asked_for_by(job)}"
             elif pin not in pads:
                 cause = f"{key} = {pin!r} is no pin of the {board.chip} in this package"
             elif pads[pin] in users:
@@ -62,6 +62,12 @@ def assign_pins(
 def timer_output(board: Board, pin: str) -> str:
     """As "CH1" or "CH1N"."""
     return board.mcu.pins_of(f"{board.timer}_{TIMER_OUTPUTS}")[pin].partition("_")[2]
+
+
+def _asked_for_by(job: str) -> str:
+    """The other cure for a sensor with no pin, since some are listed by default."""
+    listed_as = {channel.name: channel.listed_as for channel in CHANNELS}.get(job)
+    return f' (or take "{listed_as[1]}" out of sensors.{listed_as[0]})' if listed_as else ""
 
 
 def _reserved(board: Board) -> dict[str, str]:
