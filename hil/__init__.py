@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mpptgen.hil.calibration import calibrate
+    from mpptgen.hil.capture import Capture, release_capture, save_capture, take_capture
     from mpptgen.hil.device import connect
     from mpptgen.hil.flash.routes import flash_board
     from mpptgen.hil.history import read_counters, read_log
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
     from mpptgen.hil.tracer import save_curve, trace_curve
 
 __all__ = [
-    "HilResult", "calibrate", "change_set_points", "connect", "flash_board", "read_counters",
-    "read_log", "read_set_points", "run_hil", "save_curve", "trace_curve", "watch",
+    "Capture", "HilResult", "calibrate", "change_set_points", "connect", "flash_board",
+    "read_counters", "read_log", "read_set_points", "release_capture", "run_hil", "save_capture",
+    "save_curve", "take_capture", "trace_curve", "watch",
 ]  # fmt: skip
 
 # Imported on first use: the emulator's process and the monitor start without the simulator.
 _MODULES = {
+    "Capture": "capture",
     "HilResult": "runner",
     "calibrate": "calibration",
     "change_set_points": "set_points",
@@ -28,8 +31,11 @@ _MODULES = {
     "read_counters": "history",
     "read_log": "history",
     "read_set_points": "set_points",
+    "release_capture": "capture",
     "run_hil": "runner",
+    "save_capture": "capture",
     "save_curve": "tracer",
+    "take_capture": "capture",
     "trace_curve": "tracer",
     "watch": "monitor",
 }

@@ -1,4 +1,4 @@
-"""What `mpptgen monitor` does to a board before it watches it."""
+"""What `mpptgen monitor` does to a board besides watching it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -34,17 +34,22 @@ class BoardJobs:
     reset_calibration: bool = False
     trace: Path | None = None
     set_points: Mapping[str, float | None] = field(default_factory=dict)
+    capture: Path | None = None
 
     def __post_init__(self) -> None:
         if self.arm + self.disarm + (self.duty is not None) > 1:
             raise InputError("Give only one of --arm, --disarm and --duty.")
         if self.trace:
             check_appendable(self.trace, CURVE_COLUMNS)
+        if self.capture:
+            from mpptgen.hil.capture import check_capture_path
+
+            check_capture_path(self.capture)
 
     @property
     def need_no_watching(self) -> bool:
         stores = self.measurements or self.reset_calibration or self.set_points
-        return bool(self.disarm or stores or self.trace)
+        return bool(self.disarm or stores or self.trace or self.capture)
 
     def carry_out(self, device: Device, tell: Callable[[str], None]) -> dict[str, Any]:
         """Return what was stored and traced, and `tell` it in words on the way."""
@@ -74,6 +79,22 @@ class BoardJobs:
             # So that a single reading shows the outcome.
             device.wait(_START_S if device.status().stage is None else _CHECKED_START_S)
         return outcome
+
+    def finish(self, device: Device, tell: Callable[[str], None]) -> dict[str, Any]:
+        """After the watching, so that a trip in that time is what the capture holds."""
+        if not self.capture:
+            return {}
+        from mpptgen.hil.capture import release_capture, save_capture, take_capture  # needs numpy
+
+        capture = take_capture(device)
+        plot, ticks = save_capture(capture, self.capture), len(capture.time_s)
+        release_capture(device)
+        tell(
+            f"{ticks} ticks from {capture.cause}, {capture.age_s:,.0f} s ago, are in "
+            f"{self.capture} and {plot}."
+        )
+        saved = {"file": self.capture, "plot": plot, "ticks": ticks, "age_s": capture.age_s}
+        return {"capture": saved | {"fault": capture.fault.name.lower()}}
 
     def _calibrate(self, device: Device, tell: Callable[[str], None]) -> dict[str, Any]:
         if self.reset_calibration:

@@ -15,7 +15,7 @@ _ERASE_S = 4.0  # the board cannot answer while it erases a flash sector
 
 _REFUSALS = {
     Reply.OUT_OF_ORDER: "it was out of order; is another program using the port?",
-    Reply.BAD_REQUEST: "the firmware does not know it",
+    Reply.BAD_REQUEST: "the firmware does not know it; an older one needs `mpptgen flash`",
     Reply.WRONG_KEY: "the session's key has changed; is another program using the port?",
     Reply.WRONG_MODE: "it is not allowed now (calibrate only while disarmed; no arming in HIL)",
     Reply.OUT_OF_RANGE: "a value is out of range",

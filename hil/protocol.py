@@ -32,6 +32,10 @@ class Command(IntEnum):
     GET_SET_POINT = 0x0E
     GET_COUNTERS = 0x0F
     GET_EVENT = 0x10
+    # The capture.
+    START_CAPTURE = 0x11
+    GET_CAPTURE = 0x12
+    READ_CAPTURE = 0x13
 
 
 class Reply(IntEnum):

@@ -87,15 +87,15 @@ class BoardStatus:
     @property
     def condition(self) -> str:
         """The state in words, with any stage, hold, limit, fault and warning."""
-        parts = [_words(self.state)]
+        parts = [words(self.state)]
         if self.stage is not None and self.state in (State.RUNNING, State.HELD):
-            parts.append(_words(self.stage))
-        parts += [f"hold: {_words(hold)}" for hold in self.holds]
+            parts.append(words(self.stage))
+        parts += [f"hold: {words(hold)}" for hold in self.holds]
         if self.limit:
-            parts.append(f"limit: {_words(self.limit)}")
+            parts.append(f"limit: {words(self.limit)}")
         if self.fault:
-            parts.append(f"fault: {_words(self.fault)}")
-        parts += [f"warning: {_words(warning)}" for warning in self.warnings]
+            parts.append(f"fault: {words(self.fault)}")
+        parts += [f"warning: {words(warning)}" for warning in self.warnings]
         if self.overruns:
             parts.append(f"{self.overruns} overruns")
         return "; ".join(parts)
@@ -115,5 +115,5 @@ class BoardStatus:
         return columns
 
 
-def _words(member: Enum) -> str:
+def words(member: Enum) -> str:
     return member.name.lower().replace("_", " ")

@@ -68,6 +68,8 @@ void control_interrupt(void)
     }
 
     converter.ticks++;
+    mppt_capture_tick(converter.capture, &converter.controller, &converter.sample,
+                      in_force.main | (uint32_t)in_force.rectifier << 16, converter.ticks);
     port_drive_charge_pump((converter.ticks & BOARD_CHARGE_PUMP_TICKS) != 0u);
     const uint32_t cycles = (port_cycles() - started) & PORT_CYCLES_MASK;
     if (cycles > converter.worst_tick_cycles) {
@@ -75,8 +77,9 @@ void control_interrupt(void)
     }
 }
 
-bool control_is_stopped(void)
+bool control_may_stall(void)
 {
-    return (in_force.main | in_force.rectifier | next.main | next.rectifier) == 0 &&
+    const bool captures = converter.capture && converter.capture->phase == MPPT_CAPTURE_FILLING;
+    return !captures && (in_force.main | in_force.rectifier | next.main | next.rectifier) == 0 &&
            mppt_status(&converter.controller).state != MPPT_STATE_RUNNING;
 }

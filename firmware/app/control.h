@@ -6,7 +6,8 @@
 
 extern mppt_converter_t converter;
 
-/* The gates are off, and the next tick will leave them so. The interrupt must be held off. */
-bool control_is_stopped(void);
+/* The gates are off, the next tick will leave them so, and no capture would miss ticks. The
+ * interrupt must be held off. */
+bool control_may_stall(void);
 
 #endif

@@ -7,6 +7,8 @@
 #include "restart.h"
 #include "sensors.h"
 
+extern uint32_t _scapture[], _ecapture[]; /* spare RAM, from the linker's script */
+
 static mppt_link_t link;
 
 static void start(void)
@@ -21,6 +23,7 @@ static void start(void)
     converter.reset_cause = causes[reset];
     converter.core_hz = port_core_hz();
     mppt_init(&converter.controller);
+    converter.capture = mppt_capture_init(_scapture, (uintptr_t)_ecapture - (uintptr_t)_scapture);
     mppt_link_init(&link, &converter, board_commands);
     sensors_configure();
     field_start();

@@ -80,7 +80,7 @@ void saving_poll(void)
         return;
     }
     port_hold_control();
-    if (control_is_stopped()) {
+    if (control_may_stall()) {
         save(clock_s);
     } else if (may_pause) {
         mppt_pause(&converter.controller);

@@ -152,6 +152,43 @@ static mppt_reply_t set_voltage_limit(mppt_session_t *session, mppt_values_t *va
     return MPPT_REPLY_DONE;
 }
 
+static mppt_reply_t start_capture(mppt_session_t *session, mppt_values_t *values)
+{
+    mppt_capture_t *capture = session->converter->capture;
+    const uint32_t phase = (uint32_t)values->at[0], rows = (uint32_t)values->at[1];
+    if (!capture || phase >= MPPT_CAPTURE_HELD || rows - 1u >= capture->size) {
+        return MPPT_REPLY_OUT_OF_RANGE;
+    }
+    mppt_capture_start(capture, (mppt_capture_phase_t)phase, rows);
+    return MPPT_REPLY_DONE;
+}
+
+static mppt_reply_t get_capture(mppt_session_t *session, mppt_values_t *values)
+{
+    const mppt_capture_t *capture = session->converter->capture;
+    if (capture) {
+        mppt_answer(values, capture->phase);
+        mppt_answer(values, capture->fault);
+        mppt_answer(values, MPPT_LINK_CAPTURED_BITS);
+        mppt_answer(values, (int32_t)capture->size);
+        mppt_answer(values, (int32_t)capture->next);
+        mppt_answer(values, capture->wrapped);
+        mppt_answer(values, (int32_t)capture->rows_after);
+        mppt_answer(values, (int32_t)capture->held_at_ticks);
+    }
+    return MPPT_REPLY_DONE;
+}
+
+static mppt_reply_t read_capture(mppt_session_t *session, mppt_values_t *values)
+{
+    const mppt_capture_t *capture = session->converter->capture;
+    uint32_t at = (uint32_t)values->at[0];
+    while (capture && at < capture->size && values->count < MPPT_VALUES_MAX) {
+        mppt_answer(values, capture->ring[at++]);
+    }
+    return values->count > 0u ? MPPT_REPLY_DONE : MPPT_REPLY_OUT_OF_RANGE;
+}
+
 #define DRIVES (MPPT_NEEDS_KEY | MPPT_NEEDS_READY | MPPT_NEEDS_HOLD)
 static const mppt_command_t built_in[] = {
     {MPPT_COMMAND_HIL_STEP, MPPT_LINK_FIELDS, MPPT_NEEDS_HIL | MPPT_NEEDS_HOLD, hil_step},
@@ -164,6 +201,9 @@ static const mppt_command_t built_in[] = {
     {MPPT_COMMAND_ARM_DUTY, 2, DRIVES, arm_duty},
     {MPPT_COMMAND_ARM_VOLTAGE, 2, DRIVES, arm_voltage},
     {MPPT_COMMAND_SET_VOLTAGE_LIMIT, 2, DRIVES, set_voltage_limit},
+    {MPPT_COMMAND_START_CAPTURE, 2, MPPT_NEEDS_HOLD, start_capture},
+    {MPPT_COMMAND_GET_CAPTURE, 0, MPPT_NEEDS_HOLD, get_capture},
+    {MPPT_COMMAND_READ_CAPTURE, 1, 0, read_capture},
     {0, 0, 0, NULL},
 };
 
@@ -204,6 +244,11 @@ mppt_reply_t mppt_session_run(mppt_session_t *session, uint8_t code, mppt_values
     if (command->needs & MPPT_NEEDS_READY && !session->converter->ready) {
         return MPPT_REPLY_NOT_READY;
     }
+    /* One byte, which the interrupt can only change to the same value: it needs no hold. */
+    mppt_capture_t *capture = session->converter->capture;
+    if (capture && capture->phase == MPPT_CAPTURE_WAITING) {
+        capture->phase = MPPT_CAPTURE_FILLING;
+    }
     if (!(command->needs & MPPT_NEEDS_HOLD)) {
         return command->run(session, values);
     }
@@ -216,7 +261,16 @@ mppt_reply_t mppt_session_run(mppt_session_t *session, uint8_t code, mppt_values
 void mppt_session_poll(mppt_session_t *session)
 {
     const uint32_t now_ticks = mppt_converter_ticks(session->converter);
-    if (session->manual && now_ticks - session->heard_at_ticks > MANUAL_SILENCE_TICKS) {
+    mppt_capture_t *capture = session->converter->capture;
+    if (now_ticks - session->heard_at_ticks <= MANUAL_SILENCE_TICKS) {
+        return;
+    }
+    if (session->manual) {
         stop(session);
+    }
+    if (capture && capture->phase != MPPT_CAPTURE_WATCHING && capture->fault == MPPT_FAULT_NONE) {
+        mppt_hook_hold(true);
+        mppt_capture_start(capture, MPPT_CAPTURE_WATCHING, 0);
+        mppt_hook_hold(false);
     }
 }

@@ -51,7 +51,7 @@ struct mppt_session {
 void mppt_session_init(mppt_session_t *session, mppt_converter_t *converter,
                        const mppt_command_t *own_commands);
 mppt_reply_t mppt_session_run(mppt_session_t *session, uint8_t code, mppt_values_t *values);
-/* Ends a manual mode whose host has gone silent. */
+/* Ends a manual mode, or a capture on request, whose host has gone silent. */
 void mppt_session_poll(mppt_session_t *session);
 
 #endif

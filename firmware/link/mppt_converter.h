@@ -2,7 +2,7 @@
 #ifndef MPPT_CONVERTER_H
 #define MPPT_CONVERTER_H
 
-#include "mppt.h"
+#include "mppt_capture.h"
 
 typedef enum {
     MPPT_RESET_UNKNOWN,
@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     mppt_t controller;
     mppt_sample_t sample; /* the latest, calibrated */
+    mppt_capture_t *capture; /* from mppt_capture_init, or NULL */
     uint32_t ticks;       /* since reset */
     uint32_t core_hz;     /* the rate of the cycle counter */
     uint16_t duty;
@@ -29,9 +30,13 @@ typedef struct {
 /* One tick, for a program with no more to do than this. Returns the duty x 65536. */
 static inline uint16_t mppt_converter_step(mppt_converter_t *converter, const mppt_sample_t *sample)
 {
+    /* The last step's duties reach the gates now. */
+    const uint32_t rectifier = mppt_rectifier_duty(&converter->controller);
+    const uint32_t duties = converter->duty | rectifier << 16;
     converter->sample = *sample;
     converter->duty = mppt_step(&converter->controller, sample);
     converter->ticks++;
+    mppt_capture_tick(converter->capture, &converter->controller, sample, duties, converter->ticks);
     return converter->duty;
 }
 

@@ -23,6 +23,10 @@ enum {
     MPPT_COMMAND_GET_SET_POINT, /* name -> value, built, lowest, highest, stored */
     MPPT_COMMAND_GET_COUNTERS,  /* -> 3 energies, 2 peaks, days, seconds */
     MPPT_COMMAND_GET_EVENT,     /* age -> number, seconds, cause, count, 3 readings; or nothing */
+    /* The capture. */
+    MPPT_COMMAND_START_CAPTURE, /* phase, rows after the trigger */
+    MPPT_COMMAND_GET_CAPTURE,   /* -> phase, fault, fields, 5 counts; or nothing, with no memory */
+    MPPT_COMMAND_READ_CAPTURE,  /* a word of the ring -> the words from there on */
     MPPT_COMMANDS_END
 };
 

@@ -46,12 +46,15 @@ def image_identity(project: Project, board: str | None = None) -> Identity:
 
 def link_sources(project: Project, board: str | None = None) -> dict[str, str]:
     channels = sample_channels(project.config)
+    captured = [c for c in channels if c.unit in ("V", "A") and c.is_fitted(project.config)]
     header = render(
         "mppt_link_config.h.j2",
         identity=image_identity(project, board),
         channels=channels,
         codes=map(CHANNELS.index, channels),
         fitted=sum(c.is_fitted(project.config) << bit for bit, c in enumerate(channels)),
+        captured=captured,
+        captured_bits=sum(1 << channels.index(channel) for channel in captured),
         has_stages=project.config.battery.chemistry is not None,
         synchronous=project.config.converter.synchronous,
         offsets_max=[channel.most_offset * channel.per_unit for channel in channels],

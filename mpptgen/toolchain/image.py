@@ -61,6 +61,7 @@ class Image:
 @dataclass(frozen=True)
 class BoardImage(Image):
     board: Board
+    capture_bytes: int  # of spare RAM, beside `ram_bytes`
 
 
 def compile_image(project: Project) -> BoardImage:
@@ -77,12 +78,13 @@ def compile_image(project: Project) -> BoardImage:
     elf = Elf(path.read_bytes())
     stack_bytes = CallGraph(elf).image_stack_bytes()
     ram_bytes = elf.variable_bytes + stack_bytes
-    if ram_bytes > board.ram_bytes:
+    capture_bytes = elf.address("_ecapture") - elf.address("_scapture")
+    if ram_bytes + capture_bytes > board.ram_bytes:
         raise CheckFailed(
             f"the firmware needs {ram_bytes:,} bytes of RAM with its stack, and the {board.chip} "
-            f"has {board.ram_bytes:,}: {SMALLER_NET}"
+            f"has {board.ram_bytes - capture_bytes:,} beside the capture: {SMALLER_NET}"
         )
-    return BoardImage(board, source, code, elf.binary, path, ram_bytes, stack_bytes)
+    return BoardImage(board, source, code, elf.binary, path, ram_bytes, stack_bytes, capture_bytes)
 
 
 def link_image(

@@ -20,7 +20,7 @@ bool board_has_ecc, board_is_switching, board_supply_is_low;
 int board_words_to_power_cut = -1, board_erases, board_overwrites, board_stalls;
 
 static uint8_t *sent;
-static uint32_t cycles;
+static uint32_t cycles, capture_memory[500];
 
 void mppt_hook_send(const uint8_t *bytes, size_t size)
 {
@@ -105,6 +105,7 @@ void board_reset(uint8_t cause, bool ready)
     converter.duty = 0;
     converter.sample = (mppt_sample_t){36000, 0, 51200, 25000, MPPT_NO_READING};
     mppt_init(&converter.controller);
+    converter.capture = mppt_capture_init(capture_memory, sizeof capture_memory);
     mppt_link_init(&board_link, &converter, board_commands);
 }
 
@@ -113,8 +114,7 @@ void board_set_output(int32_t v_out_mv) { converter.sample.v_out_mv = v_out_mv; 
 void board_tick(uint32_t ticks)
 {
     while (ticks--) {
-        converter.duty = mppt_step(&converter.controller, &converter.sample);
-        converter.ticks++;
+        mppt_converter_step(&converter, &converter.sample);
         mppt_link_poll(&board_link);
     }
 }

@@ -15,7 +15,7 @@ extern bool board_is_switching;
 void port_hold_control(void) {}
 void port_release_control(void) {}
 void port_set_led(bool lit) { field_led = lit; }
-bool control_is_stopped(void) { return !board_is_switching; }
+bool control_may_stall(void) { return !board_is_switching; }
 void observe_readings(readings_t *now) { *now = field_readings; }
 bool observe_darkness(const readings_t *mean) { return mean->v_pv_mv < 5000; }
 

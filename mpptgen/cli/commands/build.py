@@ -30,6 +30,7 @@ def build(
             "flash_bytes": image.flash_bytes,
             "ram_bytes": image.ram_bytes,
             "stack_bytes": image.stack_bytes,
+            "capture_bytes": image.capture_bytes,
             "board": image.board.name,
             "source": image.source.out,
             "sha256": image.sha256,
@@ -45,7 +46,7 @@ def build(
         *(f"with your version of {name}" for name in image.own_files),
         f"flash       {image.flash_bytes:>7,} of {image.board.flash_bytes:,} bytes",
         f"RAM         {image.ram_bytes:>7,} of {image.board.ram_bytes:,} bytes, "
-        f"{image.stack_bytes:,} of them stack",
+        f"{image.stack_bytes:,} of them stack; the capture borrows {image.capture_bytes:,} more",
         f"worst tick  {tick.worst:>7,} of {tick.allowed:,} instructions "
         f"(mean {tick.mean:,.0f}; counted in the emulator over {tick.ticks:,} ticks)",
         *check_lines(image.checks),

@@ -52,6 +52,10 @@ def monitor(
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add the panel's I-V curve to a CSV file.")
     ] = None,
+    capture: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save and plot every tick around a trip, or else now."),
+    ] = None,
     log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add every reading to a CSV file.")
     ] = None,
@@ -63,7 +67,7 @@ def monitor(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show a board's live values and faults; arm, set, calibrate, or trace the panel."""
+    """Show a board's live values and faults; arm, set, calibrate, trace or capture."""
     from mpptgen.cli.output.history import read_kept
     from mpptgen.cli.output.monitor import display, status_json
     from mpptgen.hil.calibration import Measurement
@@ -80,7 +84,7 @@ def monitor(
     measurements = [Measurement.parse(text) for text in calibrate or []]
     wanted = parse_set_points(changes or [])
     jobs = BoardJobs(
-        arm, disarm, duty, voltage_limit, measurements, reset_calibration, trace, wanted
+        arm, disarm, duty, voltage_limit, measurements, reset_calibration, trace, wanted, capture
     )
     if duration is None:
         is_brief = as_json or set_points or history or jobs.need_no_watching
@@ -92,6 +96,7 @@ def monitor(
             check_log(device, log)
         outcome = jobs.carry_out(device, note)
         status = display(watch(device, duration, interval, log), as_json) or device.status()
+        outcome |= jobs.finish(device, note)
         kept, lines = read_kept(device, set_points or bool(wanted), history)
     if as_json or lines:
         show({"emulated": emulate} | outcome | kept | status_json(status), as_json, *lines)
