@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,10 @@ from mpptgen.tables import headers
 from mpptgen.tables.numbers import as_numbers, holds_text, load_cells
 from mpptgen.tables.options import TableOptions
 from mpptgen.tables.quantities import QUANTITIES
-from mpptgen.tables.sheet import Cells, Sheet, find_table
+from mpptgen.tables.sheet import Cells, ParsedSheet, Sheet, find_table
 from mpptgen.tables.source import read_source
 from mpptgen.tables.stamps import BadRow
-from mpptgen.tables.times import STAMPS, find_time, read_times
+from mpptgen.tables.times import STAMPS, find_time, in_zone, read_times
 from mpptgen.tables.units import find_unit
 from mpptgen.tables.values import counted, highest, measured
 
@@ -93,7 +94,8 @@ def read_sheet(
                 raise InputError(cause) from None
             notes.append(f"left out {name}, as {cause}")
 
-    time = find_time(sheet, options.columns.get("time")) if "time" in wanted else {}
+    parsed = isinstance(sheet, ParsedSheet)
+    time = find_time(sheet, options.columns.get("time")) if "time" in wanted and not parsed else {}
     titled = [at for at, title in enumerate(sheet.titles) if headers.quantity_named(title)]
     unfit = [*time, *(at for at in titled if at not in time and holds_text(sheet.cells(at)))]
     names = [name for name in wanted if name != "time"]
@@ -103,7 +105,7 @@ def read_sheet(
             if found:
                 columns[name] = headers.only_column(sheet.titles, name, found, notes)
     for name in quantities:
-        if name not in columns and not (name == "time" and time):
+        if name not in columns and not (name == "time" and (time or parsed)):
             raise no_column(sheet, name)
 
     filters = {headers.column_titled(sheet.titles, t): value for t, value in options.where.items()}
@@ -124,15 +126,24 @@ def read_sheet(
             numbers[at], beside = as_numbers(cells[at], mark, bool(options.decimal))
             units[name] = options.units.get(name) or beside or units.get(name, "")
     cells |= numbers
-    if not (kept := _filled({at: cells[at] for at in (*numbers, *time)}, len(lines))).all():
+    if (
+        not parsed
+        and not (kept := _filled({at: cells[at] for at in (*numbers, *time)}, len(lines))).all()
+    ):
         cells, lines = {at: column[kept] for at, column in cells.items()}, lines[kept]
 
     index = pd.Index(lines, name="line")
     result: dict[str, object] = {}
     step_s, ends_intervals = 0.0, any(re.search("T.*/", sheet.cells(at)[0]) for at in time)
-    if time:
+    times: pd.DatetimeIndex | pd.TimedeltaIndex
+    if isinstance(sheet, ParsedSheet):
+        times = pd.DatetimeIndex(sheet.data.index).as_unit("us")[lines - sheet.first_line]
+        times = in_zone(times, times.tz or UTC, notes)
+    elif time:
         with reading("time", *time):
-            result["time"] = times = read_times(sheet, cells, time, options, notes)
+            times = read_times(sheet, cells, time, options, notes)
+    if time or parsed:
+        result["time"] = times
         step_s = usual_step(times, 10_000).total_seconds()
     for name, at in [(name, at) for name, at in columns.items() if at in numbers]:
         title, values = sheet.titles[at], cells[at]

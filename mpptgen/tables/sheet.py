@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
@@ -35,16 +35,16 @@ class Sheet:
     """A table whose cells are still text."""
 
     titles: list[str]
-    preamble: list[list[str]]
-    """The rows above the header."""
-    sample: list[list[str]]
-    """The first rows and some from all over the table, as wide as the header."""
-    separator: str
     first_line: int
-    text: bytes
-    rows: range
+    preamble: Sequence[list[str]] = ()
+    """The rows above the header."""
+    sample: Sequence[list[str]] = ()
+    """The first rows and some from all over the table, as wide as the header."""
+    separator: str = ","
+    text: bytes = b""
+    rows: range = range(0)
     """The part of `text` that holds the rows, each after its line break."""
-    notes: list[str]
+    notes: Sequence[str] = ()
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.sample if row[column]]
@@ -97,6 +97,17 @@ class Sheet:
         return [memoryview(self.text)[a:b] for a, b in pairwise([*cuts, self.rows.stop])]
 
 
+@dataclass(frozen=True, kw_only=True)
+class ParsedSheet(Sheet):
+    """One that pvlib has read, and indexed by time."""
+
+    data: pd.DataFrame
+
+    def load(self, dtypes: Mapping[int, str], decimal: str = ".") -> Cells:
+        kinds = {at: str if dtype == "object" else float for at, dtype in dtypes.items()}
+        return {at: self.data.iloc[:, at].astype(kind).to_numpy() for at, kind in kinds.items()}
+
+
 def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:
     """Lay out a file's text. `expected_titles` mark the header, beside the usual names."""
     lines = list(islice(io.BytesIO(content), MAX_TITLE_LINES))
@@ -124,7 +135,7 @@ def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:
         raise InputError("has only spaces between its cells, and not as many cells as titles")
     sample = [(row + [""] * len(titles))[: len(titles)] for row in sample]
     above = list(filter(any, rows[:header]))
-    return Sheet(titles, above, sample, separator, first + 1, content, range(start - 1, end), notes)
+    return Sheet(titles, first + 1, above, sample, separator, content, range(start - 1, end), notes)
 
 
 def _sampled(content: bytes, start: int, end: int) -> list[bytes]:

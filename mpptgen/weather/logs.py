@@ -1,27 +1,31 @@
-"""Weather in a table with a header: plain logs, MIDC, and TMY3, NSRDB and PVGIS with their sites.
-
-They go through the table reader, so each survives being saved again by a spreadsheet.
-"""
+"""A table's weather, with what its file says of the site, the clock and the light."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mpptgen.errors import InputError
 from mpptgen.tables import TableOptions
-from mpptgen.tables.headers import squashed
+from mpptgen.tables.headers import columns_titled
 from mpptgen.tables.numbers import lone_number
 from mpptgen.tables.preamble import statements
-from mpptgen.tables.reader import no_column, read_sheet
+from mpptgen.tables.reader import no_column, read_sheet, usual_step
 from mpptgen.tables.sheet import Sheet
 from mpptgen.tables.stamps import zone_named
-from mpptgen.weather.record import CAMS_UNITS, COLUMNS, PLANE_PARTS, Weather, located
+from mpptgen.weather.record import COLUMNS, IRRADIANCES, Location, Weather
 
+Facts = dict[str, Any]
+"""Any of: the site, under pvlib's names; a plane's `slope`; the `zone`; `units`; `extras` to read;
+and from a stamp to the middle of its light, `offset_h` or else `offset_steps`."""
+CAMS_UNITS = dict.fromkeys(("ghi", "dni", "dhi", "ghi_clear"), "Wh/m2")
+_PLANE_PARTS = ("poa_direct", "poa_sky_diffuse", "poa_ground_diffuse")
 _RAIN_HOURS = "Lprecip quantity (hr)"
+WANTED = (*COLUMNS, *_PLANE_PARTS, _RAIN_HOURS)
 _NOMINAL_START = pd.Timestamp("1990-01-01")
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 _FACTS = {
@@ -30,39 +34,60 @@ _FACTS = {
 }  # fmt: skip
 
 
-def read_log(sheet: Sheet, options: TableOptions, needs: Sequence[str]) -> Weather:
-    is_tmy3 = squashed(_RAIN_HOURS) in map(squashed, sheet.titles)
-    facts, zone = _site_and_zone(sheet, is_tmy3, options.timezone)
-    others = [*COLUMNS, *PLANE_PARTS, *[_RAIN_HOURS] * is_tmy3]
-    options = replace(options, timezone=zone)
-    if (
-        "observationperiod" in map(squashed, sheet.titles)
-        and "wh/m2" in str(sheet.preamble).lower()
-    ):
-        options = replace(options, units=CAMS_UNITS | dict(options.units), timezone="UTC")
-    table = read_sheet(sheet, ["time"], options, [*needs, *options.columns], others)
-    notes, times = table.notes, pd.Index(table.frame["time"].array)
-    columns = {name: table.frame[name].to_numpy() for name in table.frame.columns if name != "time"}
-    if not columns and "" not in options.columns.values():
-        raise InputError(f"{no_column(sheet, 'ghi')}" + "".join(f" ({note})" for note in notes))
+def read_log(sheet: Sheet, facts: Facts, options: TableOptions, needs: Sequence[str]) -> Weather:
+    units = facts.get("units", {}) | dict(options.units)
+    options = replace(options, timezone=facts.get("zone", options.timezone), units=units)
+    table = read_sheet(
+        sheet, ["time"], options, [*needs, *options.columns], [*WANTED, *facts.get("extras", ())]
+    )
+    notes, times = table.notes, pd.Index(table.frame["time"].array, name="time")
     if isinstance(times, pd.TimedeltaIndex):
         notes.append(f"the file has no dates: its times count from {_NOMINAL_START:%Y-%m-%d}")
         times += _NOMINAL_START
+    columns = {name: table.frame[name].to_numpy() for name in table.frame.columns if name != "time"}
+    if not columns and "" not in options.columns.values():
+        raise InputError(f"{no_column(sheet, 'ghi')}" + "".join(f" ({note})" for note in notes))
+    _mend(columns, facts.get("slope") == 0, notes)
+    if not abs(offset_h := facts.get("offset_h", 0)) <= 14:
+        raise InputError(f"an offset of {offset_h:g} h, above the header, is impossible")
+    centre = pd.Timedelta(hours=offset_h)
+    steps = facts.get("offset_steps", -0.5 * table.ends_intervals)
+    if steps and "offset_h" not in facts:
+        centre = steps * usual_step(pd.DatetimeIndex(times), 10_000)
+    ordered = {name: columns[name] for name in (*COLUMNS, *columns) if name in columns}
+    return Weather(pd.DataFrame(ordered, times, copy=False), _site(facts), notes, centre)
+
+
+def _mend(columns: dict[str, np.ndarray], lies_flat: bool, notes: list[str]) -> None:
     if (hours := columns.pop(_RAIN_HOURS, None)) is not None and "precipitation" in columns:
         columns["precipitation"] = rain = np.where(hours == 1, columns["precipitation"], np.nan)
         if np.nansum(rain) > 0.5 * len(rain):
             notes.append("rain is over 4 m a year; if in tenths, give --unit precipitation=0.1mm")
-    centre_steps = -0.5 if is_tmy3 or table.ends_intervals else 0
-    return located(pd.DatetimeIndex(times), columns, facts, notes, centre_steps)
+    parts = [columns.pop(name) for name in _PLANE_PARTS if name in columns]
+    if len(parts) == len(_PLANE_PARTS):  # as PVGIS gives the light
+        columns.setdefault("poa_global", np.sum(parts, axis=0))
+    if lies_flat and "poa_global" in columns and "ghi" not in columns:
+        columns["ghi"] = columns.pop("poa_global")
+    for name in (*IRRADIANCES, "power"):
+        if name in columns and (negatives := np.count_nonzero(columns[name] < 0)):
+            notes.append(f"{name}: set {negatives:,} negative values to 0")
+            columns[name] = columns[name].clip(min=0)
 
 
-def _site_and_zone(
-    sheet: Sheet, is_tmy3: bool, given: str | None
-) -> tuple[dict[str, float], str | None]:
-    """As stated above the header."""
-    if not sheet.preamble:
-        return {}, given
-    text, facts = "\n".join(statements(sheet)), {}
+def _site(facts: Facts) -> Location | None:
+    if "latitude" not in facts or "longitude" not in facts:
+        return None
+    altitude = facts["altitude"] if "altitude" in facts else facts.get("elevation", 0)
+    site = Location(*map(float, (facts["latitude"], facts["longitude"], altitude)))
+    if not (abs(site.latitude) <= 90 and abs(site.longitude) <= 180):
+        raise InputError(f"names a site that is not on Earth: {site[0]:g}° N, {site[1]:g}° E")
+    return site
+
+
+def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
+    """Those above the header of a log, or of a published table that was saved again."""
+    text = "\n".join(statements(sheet))
+    facts: Facts = {}
     for fact, name in _FACTS.items():
         # Not degrees and minutes, nor the second name of "Lat, Lon: 39.7, -105.2".
         value = rf"({_NUMBER})(?![\d.,]*[° ]+\d|[.,]?\d|, ?-?\d) ?°? ?([SW]\b)?"
@@ -72,14 +97,17 @@ def _site_and_zone(
     zones = re.findall(
         r"(?im)^\W*(?:time ?zone|tz|utc.offset\w*) ?(?:\(.{,40}?\))?[:=\t]+(.+)", text
     )
-    if is_tmy3 and (station := re.search(rf"\t({_NUMBER})" * 4 + r"(?=\t|$)", text, re.MULTILINE)):
-        zones, (_, *site) = [station[1]], map(lone_number, station.groups())
-        facts = dict(zip(("latitude", "longitude", "elevation"), site, strict=True))
-    if "latitude" in facts and any(
-        re.fullmatch(r"\d{8}:\d{4}", cell) for row in sheet.sample[:1] for cell in row
-    ):
-        return facts, "UTC"  # PVGIS
-    return facts, next(filter(None, (_clock_zone(zone.strip(), given) for zone in zones)), given)
+    if columns_titled(sheet.titles, _RAIN_HOURS):  # TMY3
+        facts["offset_steps"] = -0.5
+        if station := re.search(rf"(?m)\t({_NUMBER})" + rf"\t({_NUMBER})" * 3 + r"(?=\t|$)", text):
+            zones, (_, *site) = [station[1]], map(lone_number, station.groups())
+            facts |= zip(("latitude", "longitude", "elevation"), site, strict=True)
+    if "latitude" in facts and re.search(r"'\d{8}:\d{4}'", str(sheet.sample[:1])):  # PVGIS
+        return facts | {"zone": "UTC"}
+    if columns_titled(sheet.titles, "Observation period") and "wh/m2" in text.lower():
+        return facts | {"zone": "UTC", "units": CAMS_UNITS}
+    stated = (_clock_zone(zone.strip(), given_zone) for zone in zones)
+    return facts | {"zone": next(filter(None, stated), given_zone)}
 
 
 def _clock_zone(stated: str, given: str | None) -> str | None:

@@ -18,7 +18,7 @@ from mpptgen.tables.source import read_source
 from mpptgen.tables.stamps import zone_named
 from mpptgen.tables.times import in_zone
 from mpptgen.weather.cleaning import cleaned, one_row_each
-from mpptgen.weather.logs import read_log
+from mpptgen.weather.logs import read_log, stated_facts
 from mpptgen.weather.record import IRRADIANCES, SUN_AND_HEAT, Weather
 from mpptgen.weather.stations import read_station
 
@@ -48,15 +48,18 @@ def read_weather(
     files = [Path(path) for path in given] or [pvlib_file(BUILT_IN_YEAR)]
     if files[0] == pvlib_file(BUILT_IN_YEAR):  # whose header says mm
         options = replace(options, units={"precipitation": "0.1mm", **options.units})
+    sheet: Sheet
     shares, records = [], []
     for path in files:
         with naming(path):
             content = read_source(path, options.sheet)
-            weather, sheet = read_station(content, options.units), None
-            if weather is None:
+            if station := read_station(content, options):
+                sheet, facts = station
+            else:
                 sheet = find_table(content, [*needs, *options.titles])
-                shares.append(options.for_file(sheet.titles) if len(files) > 1 else options)
-                weather = read_log(sheet, shares[-1], needs)
+                facts = stated_facts(sheet, options.timezone)
+            shares.append(options.for_file(sheet.titles) if len(files) > 1 else options)
+            weather = read_log(sheet, facts, shares[-1], needs)
             frame, notes = weather.frame, weather.notes
             if options.timezone:
                 frame = frame.set_axis(in_zone(weather.times, zone_named(options.timezone), notes))
@@ -66,10 +69,8 @@ def read_weather(
     return records[0] if len(files) == 1 else _joined(files, records, needs)
 
 
-def _how_to_pick_rows(sheet: Sheet | None) -> str:
+def _how_to_pick_rows(sheet: Sheet) -> str:
     """Offer the first column that takes few values, as a plant's name does."""
-    if sheet is None:
-        return "keep one record in each file"
     for at, title in enumerate(sheet.titles):
         values = sorted(set(sheet.cells(at)))
         if 1 < len(values) <= 12 and (

@@ -15,6 +15,12 @@ from mpptgen.weather.reader import BUILT_IN_YEAR
 
 DATA = Path(__file__).parent / "data"
 LIGHT = ["ghi", "dni", "dhi", "temp_air", "wind_speed"]
+NSRDB = (
+    "Source,Location ID,Latitude,Longitude,Time Zone,Elevation,Local Time Zone,GHI Units,"
+    "DHI Units,Temperature Units\nNSRDB,1,40.53,-108.54,-7,2168,-7,w/m2,w/m2,c\n"
+    "Year,Month,Day,Hour,Minute,Temperature,Clearsky GHI,Cloud Type,DHI,DNI,GHI,Wind Speed,,\n"
+    "2023,1,1,11,0,1.9,432,7,166,20,174,4.6,,\n2023,1,1,11,30,2.2,463,7,169,16,176,4.6,,\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -75,14 +81,7 @@ def test_an_epw_gives_the_same_light_on_the_panel_as_its_tmy3(year, tmp_path, ki
 
 
 def test_nsrdb_is_read_as_pvlib_reads_it_whatever_zone_is_asked_for(tmp_path):
-    path = _saved(
-        tmp_path,
-        "nsrdb.csv",
-        "Source,Location ID,Latitude,Longitude,Time Zone,Elevation,Local Time Zone,GHI Units,"
-        "DHI Units,Temperature Units\nNSRDB,1,40.53,-108.54,-7,2168,-7,w/m2,w/m2,c\n"
-        "Year,Month,Day,Hour,Minute,Temperature,Clearsky GHI,Cloud Type,DHI,DNI,GHI,Wind Speed,,\n"
-        "2023,1,1,11,0,1.9,432,7,166,20,174,4.6,,\n2023,1,1,11,30,2.2,463,7,169,16,176,4.6,,\n",
-    )
+    path = _saved(tmp_path, "nsrdb.csv", NSRDB)
     for options in (None, TableOptions(timezone="UTC")):
         weather = read_weather(path, options)
         _assert_as_pvlib(weather, iotools.read_nsrdb_psm4(path)[0], [*LIGHT, "ghi_clear"])
@@ -227,3 +226,62 @@ def test_public_pvgis_and_midc_files_are_read_as_pvlib_reads_them(shared_data):
 def test_every_public_record_is_read(shared_data, pattern, where, rows, name, mean):
     frame = read_weather(sorted(shared_data.glob(pattern)), TableOptions(where=where)).frame
     assert (len(frame), frame[name].mean()) == (rows, pytest.approx(mean, rel=1e-3))
+
+
+def _pvgis_year():
+    head = (DATA / "pvgis-tmy.csv").read_text().partition("time(UTC)")[0]
+    months = "".join(f"{month},2018\n" for month in range(1, 13))
+    stamps = pd.date_range("2018-01-01", periods=8760, freq="h").strftime("%Y%m%d:%H%M")
+    rows = "".join(f"{stamp},20.5,{n % 900}\n" for n, stamp in enumerate(stamps))
+    return (
+        f"{head.partition('month,')[0]}month,year\n{months}time(UTC),T2m,G(h)\n{rows}\nT2m: air\n"
+    )
+
+
+PUBLISHED = {
+    "read_tmy3": (DATA / "tmy3.csv").read_text,
+    "read_midc": (DATA / "midc.csv").read_text,
+    "read_nsrdb_psm4": lambda: NSRDB,
+    "read_pvgis_tmy": _pvgis_year,
+}
+
+
+@pytest.mark.parametrize("reader", PUBLISHED)
+def test_pvlib_reads_a_published_table_and_a_saved_copy_gives_the_same(
+    tmp_path, monkeypatch, reader
+):
+    theirs, results = getattr(iotools, reader), []
+    monkeypatch.setattr(
+        iotools, reader, lambda *args, **more: results.append(theirs(*args, **more)) or results[0]
+    )
+    text = PUBLISHED[reader]()
+    published = read_weather(_saved(tmp_path, "a.csv", text))
+    assert len(results) == 1
+    for copy in (f"My site\n\n{text}", text.replace(",", ";").replace(".", ","), text.upper()):
+        again = read_weather(_saved(tmp_path, "b.csv", copy))
+        pd.testing.assert_frame_equal(again.frame, published.frame)
+        assert (again.site, again.centre) == (published.site, published.centre)
+
+
+def test_a_tmy3_of_a_leap_year_keeps_its_last_day_of_february(tmp_path):
+    head = "".join((DATA / "tmy3.csv").read_text().splitlines(keepends=True)[:2])
+    stamps = ["02/28/2020,24:00", "02/29/2020,01:00", "02/29/2020,24:00", "03/01/2020,01:00"]
+    path = _saved(tmp_path, "a.csv", head + "".join(f"{stamp},600,20,0,1\n" for stamp in stamps))
+    times = read_weather(path).times.strftime("%d %H").tolist()
+    assert times == ["29 00", "29 01", "01 00", "01 01"]
+
+
+def test_what_pvlib_would_let_pass_in_a_published_table_is_caught(tmp_path):
+    text = (DATA / "midc.csv").read_text()
+    cut = read_weather(_saved(tmp_path, "a.csv", text + "06/13/2021,12:09,6"))
+    assert cut.frame["ghi"].min() == 600 and "cut short" in str(cut.notes)
+    with pytest.raises(InputError, match=r"line 3, .*'about 610' is not a number"):
+        read_weather(_saved(tmp_path, "b.csv", text.replace("610", "about 610")))
+    longer = _pvgis_year().replace("\n\n", "\n20190101:0000,20.5,0\n\n")
+    assert len(read_weather(_saved(tmp_path, "c.csv", longer)).frame) == 8761
+
+
+@pytest.mark.parametrize(("name", "title"), [("midc.csv", "3"), ("cams.csv", "GHI")])
+def test_a_column_of_any_format_may_be_named(name, title):
+    chosen = read_weather(DATA / name, TableOptions(columns={"poa_global": title}))
+    assert chosen.frame["poa_global"].tolist() == read_weather(DATA / name).frame["ghi"].tolist()
