@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,6 +22,7 @@ from mpptgen.toolchain.host import HostController
 
 LoopName = Literal["panel voltage", "charging"]
 START_S = 1.0
+RECOVERY_S = 5.0  # for gains that a rough start has made cautious to come back
 TONES_PER_DECADE, SLOWEST_PER_TICK = 16, 4e-5  # a slower loop would take minutes to sweep
 LOWEST_PER_TICK, HIGHEST_PER_TICK, HIGHEST_CHARGING_PER_TICK = 0.001, 0.47, 0.2
 # Small enough to leave the gain schedule, the spike filter and the limits alone.
@@ -38,19 +39,27 @@ class LoopMeasurement:
     predicted: Response | None  # by the control law's equations
     margins: Margins
     predicted_margins: Margins | None
+    is_recovering: bool = False  # unmeasured, as its gains were still on their way back
 
 
 def measure_loops(project: Project, kind: HostController | None = None) -> list[LoopMeasurement]:
     """Twins of `kind`, by default the project's own controller, at every operating point."""
     analyser = _Analyser(project, kind or HostController(project))
     return [
-        *map(analyser.voltage_loop, voltage_points(project)),
-        *map(analyser.charging_loop, charging_points(project)),
+        *(_recovered(analyser.voltage_loop, point) for point in voltage_points(project)),
+        *(_recovered(analyser.charging_loop, point) for point in charging_points(project)),
     ]
 
 
 def worst(measurements: Iterable[LoopMeasurement], margin: str = "phase_deg") -> LoopMeasurement:
     return min(measurements, key=lambda found: getattr(found.margins, margin))
+
+
+def _recovered(
+    measure: Callable[[OperatingPoint, float], LoopMeasurement], point: OperatingPoint
+) -> LoopMeasurement:
+    found = measure(point, 0)
+    return measure(point, RECOVERY_S) if found.is_recovering else found
 
 
 def _paused_while_filled(scenario: Scenario, tap: Tap) -> Scenario:
@@ -68,7 +77,7 @@ class _Analyser:
         self._law, self._tick_hz = Law(self._hardware), project.config.converter.tick_hz
         self._rated = rated_point(self._hardware.stage)
 
-    def voltage_loop(self, point: OperatingPoint) -> LoopMeasurement:
+    def voltage_loop(self, point: OperatingPoint, wait_s: float = 0) -> LoopMeasurement:
         stage, circuit = self._hardware.stage, self._hardware.circuit
         i_pv = stage.panel.diode(point.poa_global, point.temp_cell).current(point.v_pv)
         period = period_at(stage, point.v_pv, point.battery_v, np.maximum(i_pv, 0))
@@ -76,13 +85,13 @@ class _Analyser:
         duty = SWING_SHARE * swing_v / period.switched_v.item()
         if period.valley_a.item() == 0:
             duty = PULSED_DUTY_SHARE * period.main.item()
-        sweep = self._sweep(START_S, LOWEST_PER_TICK, HIGHEST_PER_TICK)
+        sweep = self._sweep(START_S + wait_s, LOWEST_PER_TICK, HIGHEST_PER_TICK)
         scenario = self._scenario(point, sweep)
         siemens = battery_siemens(self._project.config.battery)
         bench = self._bench(point)
         return self._measure("panel voltage", point, sweep, 65536 * duty, scenario, bench, siemens)
 
-    def charging_loop(self, point: OperatingPoint) -> LoopMeasurement:
+    def charging_loop(self, point: OperatingPoint, wait_s: float = 0) -> LoopMeasurement:
         """It starts on a battery that needs charge, which is then filled or swapped for a load."""
         config, target_v = self._project.config, self._charging_target_v(point)
         power_w = point.load_share * self._rated.power_w.item()
@@ -108,9 +117,10 @@ class _Analyser:
             scale = 1.2 * least_hz / unity_hz  # more resistance leaves less margin
             name = f"{point.name.partition(',')[0]}, raised to {1000 * scale * ohm:.0f} mΩ"
             softer = point.resistance_scale * scale
-            return self.charging_loop(point._replace(name=name, resistance_scale=softer))
+            return self.charging_loop(point._replace(name=name, resistance_scale=softer), wait_s)
         lowest = min(unity_hz / self._tick_hz / 2, LOWEST_PER_TICK)
-        sweep = self._sweep(2 * START_S + 3 / unity_hz, lowest, HIGHEST_CHARGING_PER_TICK)
+        start_s = 2 * START_S + 3 / unity_hz + wait_s
+        sweep = self._sweep(start_s, lowest, HIGHEST_CHARGING_PER_TICK)
         room_v = (config.limits.v_out_trip_v - config.limits.v_out_limit_v) / 12
         tones_hz = sweep.cycles_per_tick * self._tick_hz
         error = self._law.charging_loop(point, guess, tones_hz).sensitivity
@@ -145,7 +155,9 @@ class _Analyser:
             if (clean[1:] | clean[:-1]).all() and calm.observe(trace)[1]:
                 break
         else:
-            return LoopMeasurement(loop, point, None, None, UNSTEADY, None)
+            changes = np.diff(tap.level[sweep.start :])
+            is_recovering = bool(changes.min() < 0 and changes.max() <= 0)
+            return LoopMeasurement(loop, point, None, None, UNSTEADY, None, is_recovering)
 
         frequency_hz = sweep.cycles_per_tick[clean] * self._tick_hz
         returned = sweep.ratios(tap.duty if at_duty else -tap.feedback_mv, sine)[clean]
