@@ -67,6 +67,7 @@ def sim(
     """Run the emitted C in closed loop with a simulated panel and converter."""
     from mpptgen import sim
     from mpptgen.control import tracker_names
+    from mpptgen.control.tuned import tuning_path
     from mpptgen.plotting import save_figure
     from mpptgen.project import Project
 
@@ -89,11 +90,13 @@ def sim(
         )
 
     suite = suite_of(seed)
+    chosen, repeated = _listed(tracker or project.config.tracker.name, tracker_names(project)), None
     notes = [*project.notices(), *suite.notes]
+    if tuned := [name for name in chosen if tuning_path(project, name).is_file()]:
+        notes.append(f"With the settings that `mpptgen tune` stored: {', '.join(tuned)}.")
     for note in notes:
         shell.note(note)
 
-    chosen, repeated = _listed(tracker or project.config.tracker.name, tracker_names(project)), None
     traced = repeats == 1 and (overlay or len(chosen) == 1)
     results: dict[str, sim.Result]
     if repeats > 1:
