@@ -1,3 +1,3 @@
 """The release's number, below every layer that prints it."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

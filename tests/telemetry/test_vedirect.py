@@ -27,7 +27,7 @@ def test_a_block_each_second_holds_the_readings_and_the_counters(line, fields_of
     first, second = line([(b"", {})] * 2)
     assert first == second and first.startswith(b"\r\nPID\t") and sum(first) % 256 == 0
     assert fields_of(first) == {
-        "PID": "0xFFFF", "FW": "001", "SER#": "S" * 32, "V": "53216", "I": "4561", "VPV": "30124",
+        "PID": "0xFFFF", "FW": "002", "SER#": "S" * 32, "V": "53216", "I": "4561", "VPV": "30124",
         "PPV": "249", "CS": "3", "MPPT": "2", "OR": "0x00000000", "ERR": "0",
         "H19": "12424", "H20": "78", "H21": "251", "H22": "123", "H23": "263", "HSDS": "035",
     }  # fmt: skip
