@@ -26,10 +26,12 @@ def fields_of(monkeypatch):
 def test_a_block_each_second_holds_the_readings_and_the_counters(line, fields_of):
     first, second = line([(b"", {})] * 2)
     assert first == second and first.startswith(b"\r\nPID\t") and sum(first) % 256 == 0
-    assert fields_of(first) == {
+    fields = fields_of(first)
+    assert int(fields.pop("HSDS")) == 35  # its leading zeros depend on the checksum
+    assert fields == {
         "PID": "0xFFFF", "FW": "002", "SER#": "S" * 32, "V": "53216", "I": "4561", "VPV": "30124",
         "PPV": "249", "CS": "3", "MPPT": "2", "OR": "0x00000000", "ERR": "0",
-        "H19": "12424", "H20": "78", "H21": "251", "H22": "123", "H23": "263", "HSDS": "035",
+        "H19": "12424", "H20": "78", "H21": "251", "H22": "123", "H23": "263",
     }  # fmt: skip
 
 
