@@ -5,42 +5,79 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
-FIRST_LINE_S, LONGEST_SILENCE_S = 5.0, 30.0
+FIRST_LINE_S, LONGEST_SILENCE_S = 2.0, 30.0
 Advance = Callable[[float], None]
 
-_stderr = threading.Lock()
-_logging = threading.Event()
+
+@dataclass
+class _Step:
+    label: str
+    total: float | None
+    done: float = 0.0
+    counting: threading.Lock = field(default_factory=threading.Lock)
+
+    def advance(self, amount: float) -> None:
+        with self.counting:
+            self.done += amount
+
+    def __str__(self) -> str:
+        share = f"{100 * min(self.done / self.total, 1):.0f} %" if self.total else "still at work"
+        return f"{self.label}: {share}"
 
 
-def log_progress() -> None:
-    """From now on, slow steps also report where stderr is a pipe or a file."""
-    _logging.set()
+_steps: list[_Step] = []  # the outermost first
+
+
+@contextmanager
+def logging_progress(between_steps: bool = True) -> Iterator[None]:
+    """Write a line now and then, unless a bar is shown.
+
+    It goes by the clock and not by the work, which may advance only once a minute.
+    """
+    started, finished = time.monotonic(), threading.Event()
+
+    def report() -> None:
+        wait_s = FIRST_LINE_S
+        while not finished.wait(wait_s):
+            step = next(iter(_steps), None)
+            if not sys.stderr.isatty() if step else between_steps:
+                elapsed_s = time.monotonic() - started
+                sys.stderr.write(f"{step or 'Still at work'} after {elapsed_s:.0f} s\n")
+            wait_s = min(2 * wait_s, LONGEST_SILENCE_S)
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
 
 
 def hide_progress() -> None:
     """For a worker, whose parent reports on the whole job."""
-    _stderr.acquire(blocking=False)
+    _steps.append(_Step("", None))
 
 
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar, or a spinner with no `total`; yield a function that adds work done.
 
-    The outermost bar owns stderr: steps nested in it stay silent.
+    The main thread's outermost step owns stderr: all others stay silent.
     """
-    on_terminal = sys.stderr.isatty()
-    if not (on_terminal or _logging.is_set()) or not _stderr.acquire(blocking=False):
+    if _steps or threading.current_thread() is not threading.main_thread():
         yield lambda amount: None
         return
+    _steps.append(step := _Step(label, total))
     try:
-        with (_bar if on_terminal else _lines)(label, total) as advance:
-            yield advance
+        if sys.stderr.isatty():
+            yield from _bar(label, total)
+        else:
+            yield step.advance
     finally:
-        _stderr.release()
+        _steps.pop()
 
 
-@contextmanager
 def _bar(label: str, total: float | None) -> Iterator[Advance]:
     from rich.console import Console
     from rich.markup import escape
@@ -49,27 +86,3 @@ def _bar(label: str, total: float | None) -> Iterator[Advance]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
         task = bars.add_task(escape(label), total=total)
         yield lambda amount: bars.advance(task, amount)
-
-
-@contextmanager
-def _lines(label: str, total: float | None) -> Iterator[Advance]:
-    """By the clock and not by the work, which may advance only once a minute."""
-    started, finished, counting, done = time.monotonic(), threading.Event(), threading.Lock(), 0.0
-
-    def advance(amount: float) -> None:
-        nonlocal done
-        with counting:
-            done += amount
-
-    def report() -> None:
-        wait_s = FIRST_LINE_S
-        while not finished.wait(wait_s):
-            share = f"{100 * min(done / total, 1):.0f} %" if total else "still at work"
-            print(f"{label}: {share} after {time.monotonic() - started:.0f} s", file=sys.stderr)
-            wait_s = min(2 * wait_s, LONGEST_SILENCE_S)
-
-    threading.Thread(target=report, daemon=True).start()
-    try:
-        yield advance
-    finally:
-        finished.set()

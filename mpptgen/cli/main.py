@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from mpptgen._support.progress import log_progress
+from mpptgen._support.progress import logging_progress
 from mpptgen.cli.commands import (
     build,
     emit,
@@ -41,6 +41,8 @@ COMMANDS = (
 )  # fmt: skip
 # These print no table and draw no figure. All others get --export.
 PLAIN_COMMANDS = {"init", "emit", "emulate", "build", "flash", "hil", "monitor"}
+# These wait for a board or a person, so their silence is no sign of slow work.
+LIVE_COMMANDS = {"commission", "emulate", "monitor"}
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -106,8 +108,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every code page has Ω or ²
-    log_progress()
-    with stoppable():
+    with stoppable(), logging_progress(between_steps=LIVE_COMMANDS.isdisjoint(sys.argv[1:2])):
         run_command(sys.argv[1:])
 
 

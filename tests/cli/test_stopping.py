@@ -33,11 +33,15 @@ def twice():
         print("cleared up")
 
 def slow():
-    progress.FIRST_LINE_S = 0.05
     with progress.progress("Tuning", 4) as advance, progress.progress("Nested"):
         advance(1)
         time.sleep(0.5)
 
+def unlabelled():
+    time.sleep(0.3)
+
+monitor = unlabelled
+progress.FIRST_LINE_S = 0.05 if sys.argv[1] in ("slow", "unlabelled", "monitor") else 60
 main.run_command = lambda args: globals()[args[0]]()
 main.main()
 """
@@ -59,3 +63,8 @@ def test_a_slow_step_reports_into_a_pipe():
     assert "Tuning: 25 % after" in done.stderr
     assert "Nested" not in done.stderr
     assert done.stdout == ""
+
+
+def test_work_outside_any_step_reports_too_but_waiting_for_a_board_does_not():
+    assert "Still at work after" in run("unlabelled").stderr
+    assert run("monitor").stderr == ""
