@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from platformdirs import user_cache_path
 
 import mpptgen.firmware
 import mpptgen.templates
+from mpptgen._support.version import VERSION
 
 FIRMWARE_DIR = Path(mpptgen.firmware.__file__).parent
 TEMPLATES_DIR = Path(mpptgen.templates.__file__).parent
@@ -22,8 +24,10 @@ def comment(text: object) -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
+    compiled = user_cache_path("mpptgen", ensure_exists=True)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES_DIR),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(compiled), f"%s.{VERSION}.jinja"),
         autoescape=jinja2.select_autoescape(["html.j2"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

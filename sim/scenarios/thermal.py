@@ -9,6 +9,7 @@ from mpptgen._support.jit import kernel
 from mpptgen.sim.physics.curves import Floats
 
 THERMAL_LAG_S = 300.0
+STILL_AIR_W_M2_K, WIND_J_M3_K = 25.0, 6.84  # as in pvlib, which takes half a second to import
 
 
 def cell_temperature(
@@ -19,9 +20,8 @@ def cell_temperature(
     lag_s: float = THERMAL_LAG_S,
 ) -> Floats:
     """Faiman's steady temperature through a first-order lag, which starts settled."""
-    from pvlib.temperature import faiman
-
-    steady = faiman(poa_global, np.asarray(temp_air, float), np.asarray(wind_speed, float))
+    cooling = STILL_AIR_W_M2_K + WIND_J_M3_K * np.asarray(wind_speed, float)
+    steady = np.asarray(temp_air, float) + poa_global / cooling
     return _lagged(time_s, steady, float(lag_s)) if lag_s else np.asarray(steady)
 
 
