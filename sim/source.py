@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mpptgen.errors import InputError
 from mpptgen.panel import Panel
 from mpptgen.project import Project
+from mpptgen.sim.compiling import wait_for_kernels
 from mpptgen.sim.physics.bench import Frames
 from mpptgen.sim.physics.curves import CURRENT, SLOPE, Floats, global_peak, keep_monotone
 from mpptgen.sim.physics.mismatch import Substring, tabulate
@@ -47,6 +48,7 @@ class Source:
             cells, panel.half_cut, float(panel.bypass_drop_v), float(scenario.breakdown_v)
         )
         _check_shade(panel, scenario)
+        wait_for_kernels()
         # Past the highest Voc by two thermal voltages, which leaves room for any plant's ageing.
         coldest = panel.diode(max(scenario.poa_global.max(), 1000), scenario.temp_cell.min())
         thermal_v = float(coldest.nNsVth)

@@ -9,6 +9,7 @@ from mpptgen._support.tabular import Tabular
 from mpptgen.control import chosen_tracker, tracker_names
 from mpptgen.errors import InputError
 from mpptgen.project import Project
+from mpptgen.sim.compiling import compile_ahead
 from mpptgen.sim.controller import Controller
 from mpptgen.sim.plant import Plant
 from mpptgen.sim.plants import CAREFUL
@@ -31,6 +32,7 @@ def controllers_of(
     project: Project, tracker: AnyTracker = None, settings: Mapping[str, Any] | None = None
 ) -> tuple[str, Callable[[], Controller]]:
     """The tracker's name, and a maker of its controllers."""
+    compile_ahead()
     if isinstance(tracker, str) and (":" in tracker or tracker.lower().endswith(".py")):
         source, _, name = (tracker + ":" * tracker.lower().endswith(".py")).rpartition(":")
         tracker = load_callable(source, name or "Tracker", Path(), "tracker")

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from mpptgen._support.jit import kernel
+from mpptgen._support.jit import INNER, kernel
 from mpptgen.nets.kernels import (
     LINEAR,
     ONE,
@@ -25,9 +25,10 @@ from mpptgen.nets.kernels import (
 
 Table: TypeAlias = NDArray[np.floating[Any]]
 
-_exact_kernel = kernel(fastmath=False)  # a fused product rounds otherwise, on some cores only
+# A fused product rounds otherwise, on some cores only.
+_exact_kernel = kernel(fastmath=False, **INNER)
 # Not reassociated: vectors would only slow the short sums of one step in time.
-_step_kernel = kernel(fastmath={"contract"}, forceinline=True)
+_step_kernel = kernel(fastmath={"contract"}, forceinline=True, **INNER)
 _STEEP = np.float32(1e30)  # makes a step of a ReLU's output without a masked store
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mpptgen._support.jit import kernel
+from mpptgen._support.jit import INNER, kernel
 from mpptgen.nets.activations import Array
 from mpptgen.nets.kernels import (
     LINEAR,
@@ -117,7 +117,7 @@ def _solved_errors(population: Array, layers: Layers, signals: Signals, ridge: f
     return errors
 
 
-@kernel
+@kernel(_nrt=False, **INNER)
 def _least_squares_loss(gram: Array, unknowns: int, ridge: float) -> float:
     """Eliminating the unknowns from the Gram matrix leaves the loss on the targets' diagonal."""
     for k in range(unknowns):

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mpptgen._support.jit import kernel
+from mpptgen._support.jit import INNER, kernel
 from mpptgen.nets.activations import Activation
 from mpptgen.nets.net import Architecture
 
@@ -15,7 +15,7 @@ Layers = NDArray[np.int64]
 # Not all of fastmath: its approximate reciprocal is slower than a division.
 _FAST = {"contract", "ninf", "nnan", "nsz", "reassoc"}
 vector_kernel = kernel(fastmath=_FAST)
-inlined_kernel = kernel(fastmath=_FAST, forceinline=True)
+inlined_kernel = kernel(fastmath=_FAST, forceinline=True, _nrt=False, **INNER)  # allocates nothing
 
 SIGMOID, TANH, RELU, LINEAR = range(4)
 _CODES: dict[Activation, int] = {"sigmoid": SIGMOID, "tanh": TANH, "relu": RELU, "linear": LINEAR}
@@ -36,7 +36,7 @@ def layer_table(architecture: Architecture) -> Layers:
     return np.array(list(zip(sizes, sizes[1:], codes, strict=False)), dtype=np.int64)
 
 
-@vector_kernel
+@inlined_kernel
 def _rational(z: np.float32, fit: tuple[np.float32, ...]) -> np.float32:
     """Stands in for exp, which would not vectorise."""
     limit, p0, p1, p2, q0, q1 = fit
@@ -45,7 +45,7 @@ def _rational(z: np.float32, fit: tuple[np.float32, ...]) -> np.float32:
     return z * (p0 + square * (p1 + square * p2)) / (q0 + square * (q1 + square))
 
 
-@vector_kernel
+@inlined_kernel
 def activated(z: np.float32, code: int) -> np.float32:
     if code == SIGMOID:
         return HALF + _rational(z, _SIGMOID_FIT)

@@ -8,7 +8,7 @@ from mpptgen._support.progress import progress
 from mpptgen.checks.verdict import Check, TickProfile
 from mpptgen.errors import CheckFailed
 from mpptgen.pipeline.outputs import image_paths, publish, withdraw
-from mpptgen.pipeline.proofs import Proof, load_proof, save_proof
+from mpptgen.pipeline.proofs import Proof, has_proofs, load_proof, save_proof
 from mpptgen.project import Project
 from mpptgen.toolchain.bare import compile_bare
 from mpptgen.toolchain.image import BoardImage, Image, compile_image
@@ -45,6 +45,10 @@ def examine(project: Project, target: str = "stm32") -> tuple[Image, Proof]:
     """The project's image and what the checks find, from the cache if they have seen it."""
     try:
         with progress("Building"):
+            if not has_proofs(project):
+                from mpptgen.sim.compiling import compile_ahead
+
+                compile_ahead()
             vet_tracker(project)
             image = compile_bare(project) if target == "c" else compile_image(project)
             if proof := load_proof(project, image):

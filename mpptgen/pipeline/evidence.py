@@ -1,10 +1,12 @@
 """All that a run finds out, before it is judged or drawn."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
+from mpptgen._support.progress import progress
 from mpptgen.codegen import predictor_sources
 from mpptgen.control import chosen_tracker, controller_settings, controller_sources, tracker_names
 from mpptgen.errors import CheckFailed, InputError
@@ -21,7 +23,8 @@ from mpptgen.pipeline.quantization import Quantization, measure_quantization
 from mpptgen.pipeline.reuse import Results
 from mpptgen.pipeline.suites import en50530_suite, ranking_suite
 from mpptgen.project import Project
-from mpptgen.sim import Plant, Result, find_plant, run_suite, run_suites
+from mpptgen.sim import Plant, Result, find_plant, run_suite
+from mpptgen.sim.compiling import compile_ahead
 from mpptgen.tolerances import MonteCarlo, monte_carlo
 from mpptgen.toolchain.host import HostController
 from mpptgen.toolchain.image import Image
@@ -80,14 +83,27 @@ def gather(
     meanwhile: Callable[[EarlyEvidence], list[Callable[[], object]]] = lambda early: [],
 ) -> Evidence:
     """The simulator leaves Python free, so the jobs that `meanwhile` lists run beside it."""
+    compile_ahead()
     _refuse_bad_input(project, target, plant, seed)
     plant, tracker, results = plant.strip().lower(), chosen_tracker(project), Results(project)
-    names = [name for name in tracker_names(project) if name not in UNRANKED or name == tracker]
+    rivals = [name for name in tracker_names(project) if name not in (*UNRANKED, tracker)]
     on_step("Preparing the net")
     model, model_origin = model_for(project)
     what = "portable C" if target == "c" else f"firmware for the {project.config.board.name}"
-    with _second_thread() as beside:
-        rivals = {n: beside.submit(HostController, project, n) for n in names if n != tracker}
+    families = ranking_suite(project, seed)
+
+    def rank(kind: HostController, code: object, workers: int | None) -> Result:
+        job = partial(run_suite, project, kind.twin, families, plant, seed=seed, workers=workers)
+        return results.reused(job, "ranking", code, plant, seed)
+
+    def rank_rival(name: str, built: Future[HostController]) -> Result:
+        code = name, predictor_sources(project), controller_sources(project, name)
+        return rank(built.result(), code, workers=1)
+
+    with _another_thread() as behind, _another_thread() as beside:
+        # The rivals need no image. They are all built before one waits for the simulator's kernels.
+        built = {name: behind.submit(HostController, project, name) for name in rivals}
+        ranking = {name: behind.submit(rank_rival, name, built[name]) for name in rivals}
         on_step(f"Building and checking the {what}")
         image, proof = examine(project, target)
         code = sorted(image.controller_code.items())
@@ -110,11 +126,6 @@ def gather(
             suite = en50530_suite(project, full)
             return run_suite(project, controller.twin, suite, plant, seed=seed)
 
-        def ranking() -> dict[str, Result]:
-            makers = {name: rival.result().twin for name, rival in rivals.items()}
-            makers[tracker] = controller.twin
-            return run_suites(project, makers, ranking_suite(project, seed), plant, seed=seed)
-
         on_step("Starting the emulated HIL, the loops' margins and the Monte Carlo")
         early = beside.submit(early_evidence)
         jobs = beside.submit(lambda: [beside.submit(job) for job in meanwhile(early.result())])
@@ -122,7 +133,9 @@ def gather(
             on_step(f"Simulating the {'whole' if full else 'shortened'} test after EN 50530")
             en50530 = results.reused(standard_test, "en50530", code, plant, seed, full)
             on_step("Ranking the trackers")
-            ranked = results.reused(ranking, "ranking", code, plant, seed, _code_of(project, names))
+            with progress("Ranking"):
+                own = rank(controller, code, workers=None)
+                ranked = {name: job.result() for name, job in ranking.items()} | {tracker: own}
             hil = running.result()
         for job in jobs.result():
             job.result()
@@ -132,17 +145,13 @@ def gather(
 
 
 @contextmanager
-def _second_thread() -> Iterator[ThreadPoolExecutor]:
+def _another_thread() -> Iterator[ThreadPoolExecutor]:
     """Leaving the block drops the jobs that have not begun."""
     pool = ThreadPoolExecutor(1)
     try:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _code_of(project: Project, names: Iterable[str]) -> object:
-    return predictor_sources(project), [controller_sources(project, name) for name in names]
 
 
 def _refuse_bad_input(project: Project, target: str, plant: str, seed: int) -> None:

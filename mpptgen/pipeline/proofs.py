@@ -29,6 +29,11 @@ class Proof:
 
 
 _PROOF = TypeAdapter(Proof)
+_FOLDER = "proofs"
+
+
+def has_proofs(project: Project) -> bool:
+    return (project.build_dir / _FOLDER).exists()
 
 
 def load_proof(project: Project, image: Image) -> Proof | None:
@@ -51,4 +56,4 @@ def _path(project: Project, image: Image) -> Path:
         assert spec and spec.origin
         for path in sorted(Path(spec.origin).parent.rglob("*.py")):
             digest.update(path.read_bytes())
-    return project.build_dir / "proofs" / f"{digest.hexdigest()[:32]}.json"
+    return project.build_dir / _FOLDER / f"{digest.hexdigest()[:32]}.json"

@@ -12,7 +12,7 @@ from mpptgen._support.fingerprint import package_fingerprint
 from mpptgen.project import Project
 
 Found = TypeVar("Found")
-MOST_KEPT = 200  # about ten runs
+MOST_KEPT = 250  # about ten runs
 
 
 class Results:

@@ -27,8 +27,11 @@ from mpptgen.toolchain.library import host_library
 from mpptgen.toolchain.units import translation_units
 from mpptgen.toolchain.vetting import vet_tracker
 
-# With the whole tick inlined, the simulator runs a quarter faster.
-_ONE_FUNCTION = ("-mllvm", "-inline-threshold=3000", "-fno-stack-protector", "-fomit-frame-pointer")
+# The simulator gains a tenth with the whole tick inlined, and loses by vectors, which stall.
+_ONE_FUNCTION = (
+    *("-mllvm", "-inline-threshold=3000", "-fno-stack-protector", "-fomit-frame-pointer"),
+    *("-fno-slp-vectorize", "-fno-vectorize", "-g0"),
+)
 
 # What the simulator needs beside the controller's own interface.
 _FOR_THE_SIMULATOR = """

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpptgen._support.jit import kernel
+from mpptgen._support.jit import INNER, kernel
 from mpptgen.sim.physics.curves import CURRENT, SLOPE, Floats, keep_monotone
-from mpptgen.sim.physics.inline import inlined, outlined
+from mpptgen.sim.physics.inline import inner, inner_outlined
 from mpptgen.sim.physics.spots import add_spotted
 
 MAX_ITERATIONS = 100  # each solver here takes two or three
@@ -28,7 +28,7 @@ class Substring(NamedTuple):
     breakdown_v: float  # of a cell
 
 
-@inlined
+@inner
 def _omega(x: float) -> float:
     """Wright's omega: the w with w + log(w) = x."""
     log_w = x if x < 1 else math.log(x - math.log(x) * x / (1 + x))
@@ -42,8 +42,8 @@ def _omega(x: float) -> float:
     return w * (1 + change * (1 + 0.5 * change))
 
 
-@outlined
-def _add_halves(half: Floats, count: int, first_v: float, step_v: float, table: Floats) -> None:
+@inner_outlined
+def _add_halves(half: Floats, count: float, first_v: float, step_v: float, table: Floats) -> None:
     """Add the current of `count` equal halves in parallel to a table that starts at `first_v`."""
     light, saturation, series, shunt, thermal = half[0], half[1], half[2], half[3], half[4]
     share = shunt / (shunt + series)
@@ -56,13 +56,13 @@ def _add_halves(half: Floats, count: int, first_v: float, step_v: float, table: 
         table[node, SLOPE] -= count * share * step_v * (1 / shunt + w / ((1 + w) * series))
 
 
-@inlined
+@inner
 def _same(first: Floats, second: Floats) -> bool:
     """At one moment, two halves differ in their light alone."""
     return bool(first[0] == second[0] and first[3] == second[3])
 
 
-@inlined
+@inner
 def _is_spotted(shares: Floats) -> bool:
     darkest = 1.0
     for share in shares:
@@ -70,7 +70,7 @@ def _is_spotted(shares: Floats) -> bool:
     return darkest < 1
 
 
-@inlined
+@inner
 def _position_at(tables: Floats, k: int, node: int, current: float) -> tuple[int, float, float]:
     """Read table `k` backwards, from `node` on: the node, the position, and its slope per A."""
     while node < tables.shape[1] - 2 and current < tables[k, node + 1, CURRENT]:
@@ -89,7 +89,7 @@ def _position_at(tables: Floats, k: int, node: int, current: float) -> tuple[int
     return node, position, (slope + s * (2 * square + 3 * s * cubic)) / rise
 
 
-@kernel
+@kernel(**INNER)
 def _tabulate_shaded(
     halves: Floats, spots: Floats, substring: Substring, step_v: float, table: Floats
 ) -> None:
@@ -102,12 +102,12 @@ def _tabulate_shaded(
             cells = (spots[k], substring.cells, substring.breakdown_v)
             add_spotted(upper, 2 - substring.half_cut, cells, -bypass_v, fine_v, substrings[k])
             if substring.half_cut:
-                _add_halves(lower, 1, -bypass_v, fine_v, substrings[k])
+                _add_halves(lower, 1.0, -bypass_v, fine_v, substrings[k])
         elif _same(upper, lower):
-            _add_halves(upper, 2, -bypass_v, fine_v, substrings[k])
+            _add_halves(upper, 2.0, -bypass_v, fine_v, substrings[k])
         else:
-            _add_halves(upper, 1, -bypass_v, fine_v, substrings[k])
-            _add_halves(lower, 1, -bypass_v, fine_v, substrings[k])
+            _add_halves(upper, 1.0, -bypass_v, fine_v, substrings[k])
+            _add_halves(lower, 1.0, -bypass_v, fine_v, substrings[k])
 
     # Walk up the voltage, so down the current, waking one bypassed substring after another.
     # Newton's method may step past the solution where a cell breaks down, so it keeps a bracket.
@@ -153,6 +153,6 @@ def tabulate(
             uniform &= _same(lit[k, 0], lit[0, 0]) and _same(lit[k, 1], lit[0, 0])
             uniform &= not _is_spotted(spots[frame, k])
         if uniform:
-            _add_halves(lit[0, 0], 2, 0.0, step_v / len(lit), tables[frame])
+            _add_halves(lit[0, 0], 2.0, 0.0, step_v / len(lit), tables[frame])
         else:
             _tabulate_shaded(lit, spots[frame], substring, step_v, tables[frame])

@@ -10,16 +10,16 @@ import math
 
 import numpy as np
 
-from mpptgen._support.jit import kernel
+from mpptgen._support.jit import INNER, kernel
 from mpptgen.sim.physics.curves import CURRENT, SLOPE, Floats
-from mpptgen.sim.physics.inline import inlined
+from mpptgen.sim.physics.inline import inner
 
 BREAKDOWN_FACTOR, BREAKDOWN_EXPONENT = 1e-4, 3.28  # a and m
 DARKEST_SHARE = 1e-4  # keeps the shunt finite
 MAX_ITERATIONS = 200  # a node takes two or three
 
 
-@inlined
+@inner
 def _cell(
     cell: tuple[float, ...], share: float, breakdown_v: float, u: float
 ) -> tuple[float, float]:
@@ -33,7 +33,7 @@ def _cell(
     return current, forward / cell[4] + leak * (1 + avalanche * (1 + growth))
 
 
-@kernel
+@kernel(**INNER)
 def add_spotted(
     half: Floats,
     count: int,
