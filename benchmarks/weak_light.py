@@ -6,9 +6,10 @@ temperature coefficients. "One diode" is the same fit without its correction for
 The typical losses were set on ten modules: CIGS39013, CIGS8-001, CdTe75638, HIT05662,
 aSiTandem72-46, aSiTriple28324, mSi0166, mSi0188, mSi460A8 and xSi12922. The rows for datasheets are
 of the other ten. Most of those are a second sample of the same product, and the form of the
-correction was chosen with all 20 in view. The modules of Sandia's database in pvlib, measured
-outdoors, are a wider check: their SAPM coefficients give the figures at 200 W/m². They lose less
-than mPERT's, so the typical loss of poly was set between the two.
+correction, like the signs that tell a mono, was chosen with all 20 in view. NREL states ±2.8 % for
+the Pmp of crystalline silicon. The modules of Sandia's database in pvlib were measured outdoors,
+and their SAPM coefficients give the figures at 200 W/m². Its thin films are an independent check.
+Its wafers are not: they set how the loss grows as Imp falls below Isc.
 """
 
 import io
@@ -112,10 +113,14 @@ def _sandia() -> Iterable[Row]:
 
 
 def _matrices(modules: dict[str, Module]) -> Iterable[Row]:
-    worst = {}
+    worst, worst_warm = {}, {}
     for name, (_, table) in modules.items():
         points = KeyPoints(*(table[key].to_numpy() for key in KeyPoints._fields))
-        fit = fit_matrix(Matrix(*np.array(list(table.index), float).T, points))
+        light, heat = np.array(list(table.index), float).T
+        fit = fit_matrix(Matrix(light, heat, points))
+        model = fit.panel.key_points(light, heat)
+        ratios = np.array([model.p_mp / points.p_mp, model.v_mp / points.v_mp])
+        worst_warm[name] = 100 * abs(ratios - 1)[:, heat > 15].max(axis=1)
         worst[name] = 100 * np.array([fit.worst_p_mp, fit.worst_v_mp])
     good = [misses for misses in worst.values() if misses.max() <= 3]
     yield Row(
@@ -128,5 +133,7 @@ def _matrices(modules: dict[str, Module]) -> Iterable[Row]:
             yield Row(
                 f"{name}, measured at {power_w[100, 15]:g} W at 15 °C and {power_w[100, 25]:g} W "
                 "at 25 °C in 100 W/m²: worst Pmp and Vmp",
-                "{:.0f} % and {:.0f} %".format(*misses),
+                "{:.0f} % and {:.0f} %; at its 16 points from 25 °C, {:.1f} % and {:.1f} %".format(
+                    *misses, *worst_warm[name]
+                ),
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mpptgen.config.panel import Technology
 from mpptgen.errors import InputError
-from mpptgen.panel.layout import has_narrow_cells, has_recent_wafers
+from mpptgen.panel.layout import has_narrow_cells
 
 LOW_LIGHT_W_M2, NOCT_W_M2 = 200.0, 800.0
 TYPICAL_ALPHA_PCT, TYPICAL_BETA_PCT, TYPICAL_GAMMA_PCT = 0.05, -0.32, -0.41
@@ -49,12 +49,14 @@ class Datasheet:
         plateau, alpha = self.i_mp / self.i_sc, self.alpha_sc_pct
         if self.technology not in (None, "crystalline"):
             return self.technology
-        # A thin film's plateau slopes, and that of CIGS does not rise with heat.
+        # A thin film's plateau slopes to a round knee, and that of CIGS does not rise with heat.
         sloping = plateau < (0.9 if alpha is not None and alpha < 0.02 else 0.875)
+        sloping &= self.v_mp / self.v_oc < 0.8
         if self.technology is None and (sloping or has_narrow_cells(self.v_oc, self.i_sc)):
             return "thin-film"
-        high_voltage_cells = (self.beta_voc_pct or TYPICAL_BETA_PCT) > -0.29
-        return "mono" if high_voltage_cells or has_recent_wafers(self.i_sc) else "crystalline"
+        # Of the CEC's wafer modules past any one of these bounds, over four in five are mono.
+        beta, gamma = self.beta_voc_pct or TYPICAL_BETA_PCT, self.gamma_pmp_pct or TYPICAL_GAMMA_PCT
+        return "mono" if beta > -0.29 or gamma > -0.38 or self.i_sc > 9.5 else "crystalline"
 
     @property
     def coefficients(self) -> tuple[float, float, float]:

@@ -45,9 +45,10 @@ def fit_datasheet(sheet: Datasheet, name: str = "datasheet", a_ref: float | None
     `a_ref` is the ideality in volts, if the maker states it.
     """
     if sheet.noct_p_mp and sheet.gamma_pmp_pct is None:  # NOCT tells more of heat than of light
-        without = replace(sheet, noct_p_mp=None)
-        gamma_pct = gamma_from_noct(fit_datasheet(without, name, a_ref), sheet)
-        sheet = replace(without, gamma_pmp_pct=gamma_pct)
+        for _ in range(2):  # the coefficient tells the kind of cell, and so the loss at 800 W/m²
+            panel = fit_datasheet(replace(sheet, noct_p_mp=None), name, a_ref)
+            sheet = replace(sheet, gamma_pmp_pct=gamma_from_noct(panel, sheet))
+        sheet = replace(sheet, noct_p_mp=None)
     lowest, highest = (share * sheet.v_oc for share in _IDEALITY_PER_V_OC)
     if _physical_margin(sheet, lowest) < 0:
         raise InputError(

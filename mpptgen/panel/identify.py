@@ -32,7 +32,10 @@ class Identified:
 
     @property
     def config(self) -> PanelConfig:
-        return PanelConfig.model_construct(**self.section)
+        model: dict[str, Any] = {}
+        if "diode_model" in self.section:
+            model["diode_model"] = DiodeModel.model_construct(**self.section["diode_model"])
+        return PanelConfig.model_construct(**self.section | model)
 
     @property
     def toml(self) -> str:

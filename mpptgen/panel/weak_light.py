@@ -19,20 +19,21 @@ class _Habit(NamedTuple):
     """How much of one diode's Pmp a kind of module lacks at 200 W/m²."""
 
     loss: float
-    loss_per_slope: float  # more, for each unit by which Imp / Isc is below a flat plateau's
+    loss_per_slope: float  # more, for each unit by which Imp / Isc is below the next
+    flat_plateau: float
     voltage_share: float  # of the loss, on a logarithmic scale
     doubt: float
 
 
 # benchmarks/weak_light.py names the modules that these come from.
 _WAFERS = {
-    "mono": _Habit(0.025, 0, 1.2, 0.02),
-    "crystalline": _Habit(0.055, 0, 0.7, 0.035),
-    "poly": _Habit(0.08, 0, 0.6, 0.035),
+    "mono": _Habit(0.025, 0, 0.94, 1.2, 0.02),
+    "crystalline": _Habit(0.025, 1.5, 0.94, 0.7, 0.035),
+    "poly": _Habit(0.055, 1.5, 0.94, 0.6, 0.035),
 }
-_CIGS, _CDTE_OR_AMORPHOUS = _Habit(0.03, 2.4, 0.56, 0.08), _Habit(0.03, 1.6, 0.38, 0.08)
+_CIGS = _Habit(0.03, 2.4, 0.93, 0.56, 0.08)
+_CDTE_OR_AMORPHOUS = _Habit(0.03, 1.6, 0.93, 0.38, 0.08)
 _FLATTEST_CIGS_GAMMA_PCT = -0.35
-_FLAT_PLATEAU = 0.93
 _MOST_TYPICAL_LOSS = 0.4
 _LOSS_AT_NOCT = 0.11  # of that at 200 W/m²
 _NOCT_DOUBT = 0.02  # makers round this figure, and differ on its spectrum and its angle of light
@@ -65,7 +66,7 @@ def with_weak_light(panel: Panel, sheet: Datasheet) -> Panel:
 
 def _likely_loss(panel: Panel, sheet: Datasheet, habit: _Habit) -> float:
     """The typical loss, moved toward what the power at NOCT implies as far as that deserves."""
-    slope = max(_FLAT_PLATEAU - sheet.i_mp / sheet.i_sc, 0)
+    slope = max(habit.flat_plateau - sheet.i_mp / sheet.i_sc, 0)
     typical = min(habit.loss + habit.loss_per_slope * slope, _MOST_TYPICAL_LOSS)
     if sheet.noct_p_mp is None:
         return typical

@@ -53,6 +53,32 @@ def test_stc_values_give_half_the_error_of_one_diode_on_measured_modules(name, t
     assert ours.mean() < plain.mean() / 2
 
 
+@pytest.mark.parametrize(
+    "sheet, kind",
+    [
+        (Datasheet(32.6, 9.2, 39.9, 9.75), "mono"),
+        (replace(SHEET, gamma_pmp_pct=-0.37), "mono"),
+        (SHEET, "crystalline"),
+        (Datasheet(17.6, 0.57, 21.6, 0.66), "crystalline"),
+        (Datasheet(32.5, 2.15, 42.2, 2.53), "thin-film"),
+    ],
+)
+def test_the_kind_of_cell_is_told_from_the_datasheet(sheet, kind):
+    assert sheet.kind == kind
+
+
+def test_an_ordinary_module_of_no_stated_kind_keeps_its_efficiency_in_weak_light():
+    assert 0.95 < fit_datasheet(SHEET).key_points(200).p_mp / (0.2 * 250) < 0.99
+
+
+def test_a_series_that_the_module_measured_in_another_state_does_not_bend_the_others():
+    table = pd.read_csv(CASES / "mpert-CIGS39017.csv", comment="#").query("temperature > 15")
+    fit = fit_file(CASES / "mpert-CIGS39017.csv")
+    points = fit.panel.key_points(table.irradiance, table.temperature)
+    assert points.p_mp == pytest.approx(table.p_mp.to_numpy(), rel=0.03)
+    assert "misses 2 of the points" in fit.notes[0]
+
+
 def test_the_power_at_noct_moves_the_weak_light_without_ruling_it():
     low, typical, high = (
         float(fit_datasheet(replace(SHEET, noct_p_mp=watts)).key_points(200).p_mp)
@@ -89,6 +115,7 @@ def test_a_matrix_is_fitted_within_three_percent(name):
     assert points.v_mp == pytest.approx(table.v_mp.to_numpy(), rel=0.03)
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_matrix_gives_the_same_panel_as_a_printed_section_and_as_a_file(cli):
     path = CASES / "mpert-mSi0251.csv"
     first = json.loads(cli("panel", path, "--json").stdout)

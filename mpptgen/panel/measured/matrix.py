@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mpptgen.errors import InputError
 from mpptgen.panel.measured.conditions import CONDITIONS
@@ -23,9 +24,9 @@ class Matrix:
     points: KeyPoints
     notes: list[str] = field(default_factory=list)
 
-    def every(self, step: int) -> "Matrix":
-        points = KeyPoints(*(values[::step] for values in self.points))
-        return Matrix(self.poa_global[::step], self.temp_cell[::step], points, self.notes)
+    def only(self, rows: slice | NDArray[np.bool_]) -> "Matrix":
+        points = KeyPoints(*(values[rows] for values in self.points))
+        return Matrix(self.poa_global[rows], self.temp_cell[rows], points, self.notes)
 
 
 def read_matrix(sheet: Sheet, options: TableOptions) -> Matrix:

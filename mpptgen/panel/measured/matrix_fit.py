@@ -18,6 +18,7 @@ from mpptgen.panel.model import Array, KeyPoints, Panel
 GOOD_MISS, WORST_USUAL_MISS = 0.03, 0.05
 _MOST_ROWS_FITTED = 300
 _LEAST_WARMING_K = 10
+_SERIES_K = 2
 _SCATTER = 0.02
 # The typical value, its range, and how far modules stray from it. A matrix that does not show a
 # parameter leaves it typical. The first five are in units of the rated Isc and Voc.
@@ -49,7 +50,7 @@ class MatrixFit:
 def fit_matrix(matrix: Matrix, name: str = "measured") -> MatrixFit:
     """The panel whose Pmp and Vmp, and then Isc and Voc, are nearest to the matrix's."""
     light, heat = matrix.poa_global, matrix.temp_cell
-    panel = _best_panel(matrix.every(math.ceil(len(light) / _MOST_ROWS_FITTED)))
+    panel = _panel_of_most(matrix.only(slice(0, None, math.ceil(len(light) / _MOST_ROWS_FITTED))))
     stc, misses = panel.key_points(), _misses(panel, matrix)
     worse = _worse(misses)
     if not np.median(worse) < WORST_USUAL_MISS:
@@ -79,6 +80,19 @@ def _misses(panel: Panel, matrix: Matrix) -> KeyPoints:
 
 def _worse(misses: KeyPoints) -> Array:
     return np.maximum(abs(misses.p_mp), abs(misses.v_mp))
+
+
+def _panel_of_most(matrix: Matrix) -> Panel:
+    """A thin film may be in another state for its coldest or hottest series, which then yields."""
+
+    def strays(panel: Panel) -> int:
+        return int(np.count_nonzero(_worse(_misses(panel, matrix)) > GOOD_MISS))
+
+    panels, heat = [_best_panel(matrix)], matrix.temp_cell
+    for rest in (heat > heat.min() + _SERIES_K, heat < heat.max() - _SERIES_K):
+        if strays(panels[0]) > 1 and rest.mean() > 0.7 and np.ptp(heat[rest]) > _LEAST_WARMING_K:
+            panels.append(_best_panel(matrix.only(rest)))
+    return min(panels, key=strays)
 
 
 def _best_panel(matrix: Matrix) -> Panel:
