@@ -1,4 +1,4 @@
-"""Where the power goes, by the equations of docs/losses.md."""
+"""Where the power goes, by the equations of docs/sign-off.md."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -15,7 +15,6 @@ OTHER_PAGES = {
     "panel": "panels",
     "board": "boards",
     "training": "training",
-    "parts": "losses",
 }
 
 
@@ -47,8 +46,8 @@ def test_no_link_is_dead(pages):
     assert not dead, "\n".join(dead)
 
 
-def test_the_readme_links_every_page_or_one_that_lists_it(pages, page):
-    contents = page("README.md") + page("docs/papers.md")
+def test_the_readme_links_every_page(pages, page):
+    contents = page("README.md")
     names = [path.name for path in pages if path.parent.name == "docs"]
     assert [name for name in names if f"{name})" not in contents] == []
 
@@ -64,6 +63,7 @@ def test_every_config_key_is_documented(page):
 
 def test_the_documented_defaults_are_the_real_ones(page):
     parts = re.findall(r"^## `\[(\w+)\]`(.*?)(?=^## )", page("docs/configuration.md"), re.M | re.S)
+    parts = [(name, text) for name, text in parts if name != "parts"]  # it gives rules, not values
     assert len(parts) == 5
     for name, text in parts:
         real = SECTIONS[name].model_dump(mode="json")
