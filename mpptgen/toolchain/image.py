@@ -21,7 +21,10 @@ from mpptgen.toolchain.elf import Elf
 from mpptgen.toolchain.stack import CallGraph
 from mpptgen.toolchain.zig import ZIG, write_sources
 
-SMALLER_NET = "train a smaller net (training.hidden) or choose a larger board (board.name)"
+SMALLER_NET = (
+    "train a smaller net (lower training.hidden, then `mpptgen train`) or choose a larger board "
+    "(board.name)"
+)
 _CODE = (".c", ".h", ".inc", ".ld")
 
 
