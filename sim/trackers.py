@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mpptgen._support.own_code import load_callable
+from mpptgen._support.progress import progress
 from mpptgen._support.tabular import Tabular
 from mpptgen.control import chosen_tracker, tracker_names
 from mpptgen.errors import InputError
@@ -119,7 +120,9 @@ def repeat(
     if len(chosen) < 2:
         raise InputError("a confidence interval needs at least two seeds")
     by_seed = {}
-    for seed in chosen:
-        suite = scenario(seed) if callable(scenario) else scenario
-        by_seed[seed] = rank_trackers(project, suite, names, plant, seed=seed, workers=workers)
+    with progress(f"Simulating {len(chosen)} seeds", len(chosen)) as advance:
+        for seed in chosen:
+            suite = scenario(seed) if callable(scenario) else scenario
+            by_seed[seed] = rank_trackers(project, suite, names, plant, seed=seed, workers=workers)
+            advance(1)
     return Repeats(by_seed)
