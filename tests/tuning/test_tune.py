@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import pytest
 
@@ -30,11 +31,22 @@ def test_settings_that_lose_on_unseen_weather_are_not_kept(project, monkeypatch)
     defaults = controller_settings(project, "net", {})["period_ticks"].value
 
     def loss(trial, settings):
-        is_default = settings["period_ticks"] == defaults
-        return float(is_default if trial.seed % 2 == 0 else not is_default)
+        is_search = trial.scored_s == QUICK["scored_s"]
+        return settings["period_ticks"] ** (1 if is_search else -1)
 
     monkeypatch.setattr("mpptgen.tuning.trials.Trial.loss", loss)
-    assert tune(project, "net", workers=1, **QUICK).settings == {"period_ticks": defaults}
+    tuned = tune(project, "net", workers=1, **QUICK)
+    assert tuned.searched_loss > tuned.default_loss
+    assert tuned.settings == {"period_ticks": defaults}
+
+
+def test_every_round_and_check_has_weather_of_its_own_that_sim_does_not_score(project, monkeypatch):
+    met = []
+    monkeypatch.setattr("mpptgen.tuning.trials.Trial.loss", lambda t, _: met.append(t.seed) or 0)
+    for seed in (0, 1):
+        tune(project, "net", evaluations=41, seed=seed, workers=1)
+    assert list(Counter(met).values()) == [13, 14, 14, 2, 2, 2, 2] * 2
+    assert min(met) >= 10**6
 
 
 def test_tuning_for_other_hardware_is_refused(project):

@@ -18,8 +18,8 @@ def tune(
     evaluations: Annotated[int, typer.Option(help="Closed-loop trials to spend.")] = 100,
     duration: Annotated[
         float,
-        typer.Option(metavar="SECONDS", help="Of each shade run; the other runs are shorter."),
-    ] = 300,
+        typer.Option(metavar="SECONDS", help="Of a trial's shade run; its others are shorter."),
+    ] = 60,
     plant: PlantOption = "careful",
     seed: Annotated[int, typer.Option(help="The same seed gives the same settings.")] = 0,
     workers: WorkersOption = None,
