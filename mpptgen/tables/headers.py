@@ -17,7 +17,7 @@ _HEIGHT = re.compile(r"(?:\bat|@)?[ _]*(\d+(?:\.\d+)?) ?(m|ft)(?![a-z0-9/])", re
 _WORD = re.compile(r"%|[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]*[a-z]+\d*|[A-Z]+\d*|\d+")
 _FILLERS = {"avg", "ave", "average", "mean", "tot", "measured", "instant", "raw"}
 _ABOUT_A_QUANTITY = re.compile(
-    r"\b(min|max|std|stddev|sd|qc|units?|source|code)\b|flag|uncert|accum|cumul|clear|gust"
+    r"\b(min|max|std|stdd?ev|sd|qc|units?|source|code)\b|flag|uncert|accum|cumul|clear|gust"
     r"|extra|expected|forecast|predict|model|fraction|ratio\b|index|\bangle"
 )
 _QUALIFIER = re.compile(
@@ -142,33 +142,24 @@ def candidates(
     unfit: Collection[int] = (),
 ) -> dict[str, list[int]]:
     """The columns that could hold each wanted quantity, given the titles that the user chose."""
-    found = {
-        name: [column_titled(titles, chosen[name])] if chosen[name] else []
-        for name in wanted
-        if name in chosen
-    }
-    taken = {*unfit, *(at for columns in found.values() for at in columns)}
-    literal = {*map(squashed, wanted)}
-    free = {
-        at: title
-        for at, title in enumerate(titles)
-        if at not in taken and (quantity_named(title) or squashed(title) in literal)
-    }
-    for name in [name for name in wanted if name not in found and name not in QUANTITIES]:
+    named = {name: column_titled(titles, chosen[name]) for name in wanted if chosen.get(name)}
+    taken = {*unfit, *named.values()}
+    free = {at: title for at, title in enumerate(titles) if at not in taken}
+    found = {name: [at] for name, at in named.items()}
+    for name in [name for name in wanted if name not in chosen and name not in QUANTITIES]:
         found[name] = [at for at, title in free.items() if fits(title, name)]
         free = {at: title for at, title in free.items() if at not in found[name]}
-    open_names = [name for name in QUANTITIES if name in wanted and name not in found]
-    found |= {name: [at for at, title in free.items() if fits(title, name)] for name in open_names}
-    vague = {at: t for at, t in free.items() if not any(fits(t, name) for name in QUANTITIES)}
-    for name in open_names:
-        mine = [at for at, title in vague.items() if fits(title, name, vaguely=True)]
-        if found[name] and QUANTITIES[name].kind not in ("irradiance", "temperature"):
-            continue  # beside Vmp, a bare V is some other point of the curve
-        found[name] = sorted(found[name] + mine)
-        vague = {at: title for at, title in vague.items() if at not in mine}
-    if "poa_global" in open_names and not found["poa_global"] and "ghi" not in wanted:
+    free = {at: title for at, title in free.items() if quantity_named(title)}
+    vague = {at for at, title in free.items() if not fits(title, quantity_named(title))}
+    for name in [name for name in QUANTITIES if name in wanted and name not in chosen]:
+        found[name] = [at for at, title in free.items() if fits(title, name)]
+        # Beside Vmp, a bare V is some other point of the curve.
+        if not found[name] or QUANTITIES[name].kind in ("irradiance", "temperature"):
+            found[name] = sorted(found[name] + [at for at in vague if fits(free[at], name, True)])
+            vague -= {*found[name]}
+    if found.get("poa_global") == [] and "ghi" not in wanted:
         found["poa_global"] = [at for at, title in free.items() if fits(title, "ghi")]
-    return found
+    return {name: columns for name, columns in found.items() if columns}
 
 
 def only_column(titles: Sequence[str], name: str, columns: list[int], notes: list[str]) -> int:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mpptgen.errors import InputError
+from mpptgen.tables.headers import column_titled, listing
+from mpptgen.tables.options import TableOptions
 from mpptgen.tables.sheet import Cells, Sheet
 from mpptgen.tables.stamps import match_stamp, refuse
 from mpptgen.tables.units import is_unit
@@ -21,6 +23,7 @@ _NUMBER = {
     ".": re.compile(r"[-+]?(?=\.?\d)([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?"),
     ",": re.compile(r"[-+]?(?=,?\d)([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"),
 }
+_MARKS = {"point": ".", "comma": ","}
 _ELEMENT = re.compile(r"[^][,;\s]+")
 _PLAIN = {mark: re.compile(rf"-?[0-9]+([{mark}][0-9]+)?") for mark in ".,"}
 
@@ -61,22 +64,31 @@ def holds_text(cells: list[str]) -> bool:
     return any(parse_number(cell, ".") is None for cell in cells)
 
 
+def label(cell: object) -> str:
+    text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+    return text.strip().removesuffix(".0")
+
+
 def load_cells(
-    sheet: Sheet, columns: Mapping[int, float], others: Mapping[int, str], decimal: str | None
+    sheet: Sheet, columns: Mapping[int, float], stamps: Collection[int], options: TableOptions
 ) -> tuple[Cells, NDArray[np.intp], str | None]:
-    """Load `columns` as floats, or else as text, and `others` as their dtypes.
+    """Load `columns` as floats, or else as text, and `stamps` as bytes, from the rows that count.
 
     `columns` gives the highest value that each could hold: 21,500 °C must have a decimal comma.
     Also gives each row's line, and the decimal mark. Lists in cells give a row for each element.
     """
+    filters = {column_titled(sheet.titles, title): value for title, value in options.where.items()}
+    others = dict.fromkeys(filters.keys() - columns.keys(), "object")
+    for at in stamps:
+        others[at] = f"S{(max(len(cell.encode()) for cell in sheet.cells(at)) + 14) // 8 * 8}"
     sampled = (*columns, *range(len(sheet.titles)))
     proofs = (proven_mark(sheet.cells(at), columns.get(at, math.inf)) for at in sampled)
-    mark = {"point": ".", "comma": ","}[decimal] if decimal else next(filter(None, proofs), None)
+    mark = _MARKS.get(options.decimal or "") or next(filter(None, proofs), None)
     usual, cells = mark or ("." if sheet.separator == "," else None), None
     if usual and usual != sheet.separator:
         with suppress(ValueError):  # some cell needs a closer look
-            cells = sheet.load(dict.fromkeys(columns, "float64") | dict(others), usual)
-    cells = cells or sheet.load(dict.fromkeys(columns, "object") | dict(others))
+            cells = sheet.load(dict.fromkeys(columns, "float64") | others, usual)
+    cells = cells or sheet.load(dict.fromkeys(columns, "object") | others)
     rows = np.arange(max(map(len, cells.values()), default=0))
     texts = [at for at in columns if cells[at].dtype == object]
     if listed := [at for at in texts if any(cell[0] == "[" for cell in sheet.cells(at))]:
@@ -86,13 +98,38 @@ def load_cells(
             raise InputError(f"line {sheet.first_line + uneven.argmax()} has lists of two lengths")
         rows, mark = rows.repeat(lengths[0]), "."
         cells = {at: np.concatenate(lists[at]) if at in lists else cells[at][rows] for at in cells}
+    kept = np.full(len(rows), sheet.times is not None)
+    for column in (cells[at] for at in (*columns, *stamps) if not kept.all()):
+        kept[~kept] = _hold_digits(column[~kept])
+    if not kept.any():
+        raise InputError("has no rows of numbers below its header")
+    for at, value in filters.items():
+        kept[kept] = _rows_where(sheet.titles[at], cells[at][kept], value)
+    if not kept.all():
+        cells, rows = {at: column[kept] for at, column in cells.items()}, rows[kept]
     return cells, rows + sheet.first_line, mark
 
 
+def _hold_digits(cells: NDArray[Any]) -> NDArray[np.bool_]:
+    if cells.dtype == float:
+        return ~np.isnan(cells)
+    codes, texts = pd.factorize(cells)
+    return np.isin(codes, [at for at, text in enumerate(texts) if re.search(r"\d", label(text))])
+
+
+def _rows_where(title: str, cells: NDArray[Any], wanted: str) -> NDArray[np.bool_]:
+    codes, values = pd.factorize(cells)
+    labels = list(map(label, values))
+    same = [at for at, text in enumerate(labels) if text.casefold() == label(wanted).casefold()]
+    if not same:
+        raise InputError(f"no row has {wanted!r} under {title!r}, only {listing(labels)}")
+    return np.isin(codes, same)
+
+
 def as_numbers(
-    cells: NDArray[Any], mark: str | None, fixed: bool
+    cells: NDArray[Any], mark: str | None, options: TableOptions
 ) -> tuple[NDArray[np.float64], str]:
-    """A column's values, and any unit beside each. It may show another `mark`, unless `fixed`."""
+    """A column's values, and any unit beside each. It may prove another `mark`."""
     if cells.dtype == float:
         return cells, ""
     codes, texts = pd.factorize(cells)
@@ -100,7 +137,7 @@ def as_numbers(
     unit = "".join(numbers[:1]).lstrip("-+−0123456789., ")
     unit = unit if is_unit(unit) and all(text.endswith(unit) for text in numbers) else ""
     known = [text.strip().removesuffix(unit) for text in texts]
-    mark = mark if fixed else proven_mark(known) or mark
+    mark = mark if options.decimal else proven_mark(known) or mark
     if not mark:
         doubtful = [bool(re.fullmatch(r"\W?\d+[.,]\d{3} ?", text)) for text in [*known, ""]]
         advice = "could have decimals or thousands: give --decimal point or --decimal comma"

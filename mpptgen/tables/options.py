@@ -23,8 +23,6 @@ class TableOptions:
     decimal: str | None = None
     timezone: str | None = None
     sheet: str | None = None
-    file_titles: tuple[str, ...] = ()
-    """No option: the headers of the file that `for_file` made these options for."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
@@ -41,24 +39,21 @@ class TableOptions:
 
     def for_file(self, titles: Sequence[str]) -> "TableOptions":
         """The share of one file among several. A quantity named in another is left to that one."""
-
-        def here(typed: str) -> bool:
-            return any(columns_titled(titles, title) for title in (typed, *typed.split("+")))
-
-        columns = {
-            name: title if title and here(title) else "" for name, title in self.columns.items()
-        }
+        spellings = (
+            (typed, title) for typed in self.titles for title in (typed, *typed.split("+"))
+        )
+        here = {typed for typed, title in spellings if columns_titled(titles, title)}
+        columns = {name: title if title in here else "" for name, title in self.columns.items()}
         return replace(
             self,
             columns={name: title for name, title in columns.items() if title or name != "time"},
-            where={title: value for title, value in self.where.items() if here(title)},
-            file_titles=tuple(titles),
+            where={title: value for title, value in self.where.items() if title in here},
         )
 
-    def require_used(self, shares: Sequence["TableOptions"]) -> None:
+    def require_used(self, titles: Sequence[str]) -> None:
         """Refuse a title that no file had, and offer the nearest that one has."""
-        if unused := self.titles.difference(*(share.titles for share in shares)):
-            known = {title.lower(): title for share in shares for title in share.file_titles}
+        if unused := self.titles - self.for_file(titles).titles:
+            known = {title.lower(): title for title in titles}
             typed = min(unused)
             nearest = [known[key] for key in get_close_matches(typed.lower(), known, cutoff=0.4)]
             advice = f"; the nearest are {listing(nearest)}" if nearest else ""

@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import filterfalse, islice, pairwise
+from itertools import accumulate, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ Cells = dict[int, NDArray[Any]]
 MAX_COLUMNS = 4096
 MAX_TITLE_LINES = 1000
 _SAMPLE_LINES = 20
-_FOOTER_LINES = 60
+_FOOTER_BYTES = 2**17
 _VALUE = re.compile(r"(?!\d{4}-\d{4}$)\[? ?[-+−<>]?[.,]?\d[-+\d.,;:/ 'eETZ]*\]?$")
 _BLOCK_BYTES = 2**22
 _COMMENT = re.compile(rb"\n#(?![A-Z/0]+[!?]|N/A).*")
@@ -41,10 +41,10 @@ class Sheet:
     sample: Sequence[list[str]] = ()
     """The first rows and some from all over the table, as wide as the header."""
     separator: str = ","
-    text: bytes = b""
-    rows: range = range(0)
-    """The part of `text` that holds the rows, each after its line break."""
+    rows: bytes = b""
     notes: Sequence[str] = ()
+    times: pd.DatetimeIndex | None = None
+    """If another reader has parsed them."""
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.sample if row[column]]
@@ -53,12 +53,11 @@ class Sheet:
         """These columns, a cell for each line. Raises ValueError if one is not of its type."""
         spare = len(self.titles)  # a column past the last, to catch rows that are too long
         types = {str(column): dtype for column, dtype in {**dtypes, spare: "S1"}.items()}
-        blocks = self._blocks()
         numbering = self.separator.join(map(str, range(spare + 1))).encode()
 
-        def parse(rows: memoryview) -> pd.DataFrame:
+        def parse(rows: bytes) -> pd.DataFrame:
             return pd.read_csv(
-                io.BytesIO(b"".join([numbering, rows, b"\n"])),
+                io.BytesIO(b"".join([numbering, b"\n", rows])),
                 sep=r"\s+" if self.separator == " " else self.separator,
                 usecols=list(types),
                 dtype=types,
@@ -72,7 +71,7 @@ class Sheet:
 
         try:
             with ThreadPoolExecutor(4) as pool:  # pandas frees the GIL
-                frames = list((pool.map if len(blocks) > 1 else map)(parse, blocks))
+                frames = list(pool.map(parse, self._blocks()))
         except pd.errors.ParserError as error:
             cause = "a quote is never closed" if "EOF inside" in str(error) else str(error).strip()
             raise InputError(f"cannot be split into cells: {cause}") from None
@@ -87,19 +86,16 @@ class Sheet:
             )
         return cells
 
-    def _blocks(self) -> list[memoryview]:
+    def _blocks(self) -> Iterator[bytes]:
         """Cut the rows at line ends, but not inside a quoted cell."""
-        cuts = [self.rows.start]
-        while (cut := self.text.find(b"\n", cuts[-1] + _BLOCK_BYTES, self.rows.stop)) > 0:
-            if self.text.find(b'"', cuts[-1], cut) > 0 and self.text.count(b'"', cuts[-1], cut) % 2:
-                break
-            cuts.append(cut)
-        return [memoryview(self.text)[a:b] for a, b in pairwise([*cuts, self.rows.stop])]
+        stream = io.BytesIO(self.rows)
+        while block := stream.read(_BLOCK_BYTES) + stream.readline():
+            yield block + stream.read() if b'"' in block and block.count(b'"') % 2 else block
 
 
 @dataclass(frozen=True, kw_only=True)
 class ParsedSheet(Sheet):
-    """One that pvlib has read, and indexed by time."""
+    """One that pvlib has read."""
 
     data: pd.DataFrame
 
@@ -111,7 +107,7 @@ class ParsedSheet(Sheet):
 def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:
     """Lay out a file's text. `expected_titles` mark the header, beside the usual names."""
     lines = list(islice(io.BytesIO(content), MAX_TITLE_LINES))
-    separator = _separator(_sampled(content, 0, len(content)))
+    separator = _separator(_sampled(content))
     header, first = _header_row(lines, separator, {*map(headers.squashed, expected_titles)})
     rows = [_split(line, separator) for line in lines[:first]]
     titles = [title.lstrip("# ") for title in rows[header]]
@@ -121,34 +117,24 @@ def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:
     if len(titles) > MAX_COLUMNS:
         raise InputError(f"has more than the limit of {MAX_COLUMNS} columns")
 
-    start = sum(map(len, lines[:first]))
+    body = content[sum(map(len, lines[:first])) :]
     for repeated in filter(bytes.strip, lines[header:first]):  # logs that were joined
-        if content.find(repeated, start) > 0:
-            content = content[:start] + content[start:].replace(b"\n" + repeated, b"\n\n")
-    if content.find(b"#", start) > 0:
-        content = content[:start] + _COMMENT.sub(b"\n", content[start:])
-    end, notes = _end_of_rows(content, start, separator)
-    if end <= start:
-        raise InputError("has no rows of numbers below its header")
-    sample = list(filter(_has_value, (_split(s, separator) for s in _sampled(content, start, end))))
+        body = body.replace(b"\n" + repeated, b"\n\n")
+    body, notes = _without_footer(_COMMENT.sub(b"\n", body) if b"#" in body else body, separator)
+    sample = list(filter(_has_value, (_split(line, separator) for line in _sampled(body))))
     if separator == " " and any(len(row) != len(titles) for row in sample):
         raise InputError("has only spaces between its cells, and not as many cells as titles")
     sample = [(row + [""] * len(titles))[: len(titles)] for row in sample]
     above = list(filter(any, rows[:header]))
-    return Sheet(titles, first + 1, above, sample, separator, content, range(start - 1, end), notes)
+    return Sheet(titles, first + 1, above, sample, separator, body, notes)
 
 
-def _sampled(content: bytes, start: int, end: int) -> list[bytes]:
+def _sampled(text: bytes) -> list[bytes]:
     """The first lines, then others at even distances, and the last."""
-    stream, lines = io.BytesIO(content), {}
-    stream.seek(start)
-    for place in [
-        *[0] * _SAMPLE_LINES,
-        *range(end - 1, start, -max(1, (end - start) // _SAMPLE_LINES))[::-1],
-    ]:
-        at = stream.seek(content.rfind(b"\n", 0, place) + 1) if place else stream.tell()
-        lines[at] = stream.readline(2**16) if at < end else b""
-    return list(lines.values())
+    starts = {*accumulate(map(len, islice(io.BytesIO(text), _SAMPLE_LINES - 1)), initial=0)}
+    places = range(len(text) - 1, 0, -max(1, len(text) // _SAMPLE_LINES))
+    starts |= {text.rfind(b"\n", 0, place) + 1 for place in places}
+    return [text[start : start + 2**16].partition(b"\n")[0] for start in sorted(starts)]
 
 
 def _split(line: bytes, separator: str) -> list[str]:
@@ -160,7 +146,8 @@ def _split(line: bytes, separator: str) -> list[str]:
 
 
 def _has_value(row: list[str]) -> bool:
-    return any(map(_VALUE.match, row))
+    with_unit = (cell[0].isdigit() and is_unit(cell.lstrip("0123456789.,")) for cell in row if cell)
+    return any(map(_VALUE.match, row)) or any(with_unit)
 
 
 def _separator(lines: list[bytes]) -> str:
@@ -210,26 +197,19 @@ def _header_row(lines: list[bytes], separator: str, expected: set[str]) -> tuple
     return header, firsts[header]
 
 
-def _end_of_rows(content: bytes, start: int, separator: str) -> tuple[int, list[str]]:
+def _without_footer(body: bytes, separator: str) -> tuple[bytes, list[str]]:
     """Leave out the legends, totals and empty rows below the table."""
-    end, notes = len(content), []
-    last = content.rfind(b"\n") + 1
-    if start < last < end:
-        before = content[content.rfind(b"\n", 0, last - 1) + 1 : last]
-        cut, whole = (_split(line, separator) for line in (content[last:], before))
-        if _has_value(cut) and len(cut) < len(whole):
-            end, notes = last, ["left out the last line, which is cut short"]
-    while end > start and content[end - 1] in b" \n" + separator.encode():
-        end -= 1
-    for _ in range(_FOOTER_LINES):
-        if end <= start:
-            break
-        line_start = content.rfind(b"\n", 0, end) + 1
-        cells = [cell for cell in _split(content[line_start:end], separator) if cell]
-        if _has_value(cells):
+    tail, end, notes = body[-_FOOTER_BYTES:].split(b"\n"), len(body), []
+    before, last = (_split(line, separator) for line in [b"", *tail][-2:])
+    if _has_value(last) and len(last) < len(before):
+        end, notes = end - len(tail.pop()) - 1, ["left out the last line, which is cut short"]
+    for line in reversed(tail[len(body) > _FOOTER_BYTES :]):
+        if _has_value(cells := _split(line, separator)):
             labels = [cell for cell in cells if _SUMMARY.fullmatch(cell.rstrip(":"))]
-            if not labels or labels[0].encode() in content[start : content.find(b"\n", start)]:
+            if not labels or labels[0].encode() in io.BytesIO(body).readline():
                 break
             notes.append("left out a row of totals below the table")
-        end = line_start - 1
-    return end, notes
+        end -= len(line) + 1
+    if end <= 0:
+        raise InputError("has no rows of numbers below its header")
+    return body[: end + 1], notes

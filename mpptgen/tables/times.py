@@ -1,7 +1,7 @@
 """Find a table's time, in one column or several, and turn it into instants."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, timedelta, timezone, tzinfo
 from functools import reduce
 from itertools import product
@@ -50,7 +50,7 @@ def find_time(sheet: Sheet, chosen: str | None) -> dict[int, str]:
     Of all pairs of a date and a clock, the best tells the rows apart, and is called a time.
     """
     titles = sheet.titles
-    columns = [] if chosen == "" else list(range(len(titles)))
+    columns = [] if chosen == "" or sheet.times is not None else list(range(len(titles)))
     if chosen:
         typed = [chosen] if headers.columns_titled(titles, chosen) else chosen.split("+")
         columns = [headers.column_titled(titles, title) for title in typed]
@@ -58,23 +58,19 @@ def find_time(sheet: Sheet, chosen: str | None) -> dict[int, str]:
     roles = {at: r for at in columns if (r := _role(titles[at], sheet.cells(at), at in named))}
     if chosen and len(roles) == 1 and {*roles.values()} <= {*_SECONDS}:
         return dict.fromkeys(roles, "count")
-    parts = {role: at for at, role in roles.items() if role in TIME_PARTS}
-    named.update(parts.values())
+    named.update(at for at, role in roles.items() if role in TIME_PARTS)
 
-    def having(*wanted: str) -> list[tuple[int, ...]]:
-        return [(at,) for at, role in roles.items() if role in wanted]
-
-    def together(needed: set[str], *others: str) -> list[tuple[int, ...]]:
-        found = tuple(at for part, at in parts.items() if part in (*needed, *others))
-        return [found] if needed <= set(parts) else []
+    def having(*needed: str, besides: Collection[str] = ()) -> list[tuple[int, ...]]:
+        groups = product(*([at for at in roles if roles[at] == role] for role in needed))
+        return [(*group, *(at for at in roles if roles[at] in besides)) for group in groups]
 
     def distinct(group: tuple[int, ...]) -> int:
         return len(set(map(itemgetter(*group), sheet.sample)))
 
-    days = together({"month", "day"}, "year") or together({"year", "day_of_year"})
+    days = having("month", "day", besides=["year"]) or having("year", "day_of_year")
     serials = [count for count in having("count") if "date" in titles[count[0]].lower()]
     dates = [serials, days, having("date")]
-    clocks = [having("count"), together({"hour"}, "minute", "second"), having("clock")]
+    clocks = [having("count"), having("hour", besides=["minute", "second"]), having("clock")]
     ranks: dict[tuple[int, ...], tuple[int, int, int]] = dict.fromkeys(having("stamp"), (4, 0, 0))
     ranks |= dict.fromkeys(having("count"), (-1, 0, 0)) | dict.fromkeys(having("clock"), (0, 0, 0))
     for (date_rank, days), (clock_rank, hours) in product(enumerate(dates, 1), enumerate(clocks)):

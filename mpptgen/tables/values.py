@@ -19,21 +19,28 @@ _MOST_IMPOSSIBLE = 0.05
 """Beyond this share of impossible values, the unit or the column is wrong, and not the sensor."""
 
 
+def _known_unit(name: str, unit_name: str) -> Unit | None:
+    return find_unit(unit_name, QUANTITIES[name].kind) if name in QUANTITIES else None
+
+
+def is_per_row(name: str, unit_name: str) -> bool:
+    return (unit := _known_unit(name, unit_name)) is not None and unit.per_row
+
+
 def highest(name: str, unit_name: str) -> float:
     """The highest value that a column could hold in its own unit, if that is known."""
-    if name not in QUANTITIES:
-        return np.inf
-    quantity = QUANTITIES[name]
-    if not unit_name:
-        return max(quantity.high, 400)  # which leaves room for kelvins
-    unit = find_unit(unit_name, quantity.kind)
-    return (quantity.high - unit.offset) / unit.factor if unit and not unit.per_row else np.inf
+    if (unit := _known_unit(name, unit_name)) and not unit.per_row:
+        return (QUANTITIES[name].high - unit.offset) / unit.factor
+    unitless = name in QUANTITIES and not unit_name
+    return max(QUANTITIES[name].high, 400) if unitless else np.inf  # with room for kelvins
 
 
 def measured(
     name: str, title: str, raw: "pd.Series[float]", unit_name: str, step_s: float, notes: list[str]
 ) -> Floats:
     """Convert the column `raw`, indexed by line. `step_s` is 0 in a table without times."""
+    if name not in QUANTITIES:
+        return np.where(np.isinf(raw), np.nan, raw)
     quantity, values = QUANTITIES[name], np.array(raw, np.float64)
     coded, low = np.isinf(values), values < -98
     coded[low] |= (values[low, None] == _MISSING_CODES).any(axis=1)

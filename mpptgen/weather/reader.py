@@ -1,4 +1,4 @@
-"""Recognise each file's format, and join the files into one record."""
+"""Read each file, and join the files into one record."""
 
 import re
 from collections.abc import Sequence
@@ -18,9 +18,9 @@ from mpptgen.tables.source import read_source
 from mpptgen.tables.stamps import zone_named
 from mpptgen.tables.times import in_zone
 from mpptgen.weather.cleaning import cleaned, one_row_each
+from mpptgen.weather.formats import read_station
 from mpptgen.weather.logs import read_log, stated_facts
 from mpptgen.weather.record import IRRADIANCES, SUN_AND_HEAT, Weather
-from mpptgen.weather.stations import read_station
 
 BUILT_IN_YEAR = "723170TYA.CSV"
 """pvlib's TMY3 file for Greensboro, North Carolina."""
@@ -36,9 +36,9 @@ def read_weather(
 ) -> Weather:
     """Read one record from files that follow each other in time, or hold different quantities.
 
-    With no file, it is the built-in typical year. The rows come sorted, one for each instant,
-    with NaN for what is missing. Doubt about a quantity in `needs` is an error; any other
-    quantity in doubt is left out with a note. By default they are those that a simulation reads.
+    With no file, it is the built-in typical year, without notes. The rows come sorted, one for each
+    instant, with NaN for what is missing. Doubt about a quantity in `needs` is an error; any other
+    is left out with a note. By default they are those that a simulation reads.
     """
     options = options or TableOptions()
     if needs is None:
@@ -48,24 +48,22 @@ def read_weather(
     files = [Path(path) for path in given] or [pvlib_file(BUILT_IN_YEAR)]
     if files[0] == pvlib_file(BUILT_IN_YEAR):  # whose header says mm
         options = replace(options, units={"precipitation": "0.1mm", **options.units})
-    sheet: Sheet
-    shares, records = [], []
+    titles, records = [], []
     for path in files:
         with naming(path):
             content = read_source(path, options.sheet)
-            if station := read_station(content, options):
-                sheet, facts = station
-            else:
-                sheet = find_table(content, [*needs, *options.titles])
-                facts = stated_facts(sheet, options.timezone)
-            shares.append(options.for_file(sheet.titles) if len(files) > 1 else options)
-            weather = read_log(sheet, facts, shares[-1], needs)
+            station = read_station(content, options)
+            sheet = station[0] if station else find_table(content, [*needs, *options.titles])
+            facts = station[1] if station else stated_facts(sheet, options.timezone)
+            share = options.for_file(sheet.titles) if len(files) > 1 else options
+            weather = read_log(sheet, facts, share, needs)
             frame, notes = weather.frame, weather.notes
             if options.timezone:
                 frame = frame.set_axis(in_zone(weather.times, zone_named(options.timezone), notes))
             frame = cleaned(frame, notes, partial(_how_to_pick_rows, sheet))
-            records.append(replace(weather, frame=frame))
-    options.require_used(shares)
+        records.append(replace(weather, frame=frame, notes=notes if given else []))
+        titles += sheet.titles
+    options.require_used(titles)
     return records[0] if len(files) == 1 else _joined(files, records, needs)
 
 

@@ -45,7 +45,14 @@ def test_the_usual_names_and_units_give_pvlibs(read, name, title, written, value
 
 @pytest.mark.parametrize(
     "title",
-    ["GHI flag", "ghi_max", "Diffuse Horizontal Irradiance", "Irradiance (lux)", "ghi_clear"],
+    [
+        "GHI flag",
+        "GHI (stdev)",
+        "ghi_max",
+        "Diffuse Horizontal Irradiance",
+        "Irradiance (lux)",
+        "ghi_clear",
+    ],
 )
 def test_a_column_about_something_else_is_not_taken_for_irradiance(read, title):
     with pytest.raises(InputError, match="found no column of ghi"):

@@ -67,6 +67,11 @@ def test_lists_in_cells_give_a_row_for_each_element(read):
         read("V;I\n[1, 2];[3, 4]\n[1, 2];[3]\n", "voltage", "current")
 
 
+def test_rows_with_a_unit_beside_every_number_are_no_legend(read):
+    rows = "".join(f"{volts}.5 V;8.25 A\n" for volts in range(100))
+    assert len(read(f"U;I\n{rows}", "voltage", "current").frame) == 100
+
+
 def test_a_packed_file_is_read(read):
     table = read(gzip.compress(CLEAN.encode(), mtime=0), "ghi", name="log.csv.gz")
     assert table.frame["ghi"].sum() == 2615.75

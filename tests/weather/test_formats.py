@@ -44,6 +44,7 @@ def test_the_built_in_tmy3_is_pvlibs_as_one_continuous_year(year):
     assert year.site == (header["latitude"], header["longitude"], header["altitude"])
     assert year.centre == pd.Timedelta(minutes=-30)
     assert {"cloud_cover", "pressure", "relative_humidity"} < set(year.frame)
+    assert not year.notes
 
 
 def test_the_built_in_years_rain_is_in_tenths_of_a_millimetre(year):
@@ -277,6 +278,8 @@ def test_what_pvlib_would_let_pass_in_a_published_table_is_caught(tmp_path):
     assert cut.frame["ghi"].min() == 600 and "cut short" in str(cut.notes)
     with pytest.raises(InputError, match=r"line 3, .*'about 610' is not a number"):
         read_weather(_saved(tmp_path, "b.csv", text.replace("610", "about 610")))
+    with pytest.raises(InputError, match="line 5 has more cells"):
+        read_weather(_saved(tmp_path, "d.csv", NSRDB.replace(",,\n", "\n").replace("2.2", "2,2")))
     longer = _pvgis_year().replace("\n\n", "\n20190101:0000,20.5,0\n\n")
     assert len(read_weather(_saved(tmp_path, "c.csv", longer)).frame) == 8761
 

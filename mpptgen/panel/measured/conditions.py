@@ -38,19 +38,20 @@ def logged_conditions(
     times: "pd.Index[Any]",
     logs: Sequence[Path | str],
     options: TableOptions,
-    own_share: TableOptions,
+    own_titles: Sequence[str],
     notes: list[str],
 ) -> dict[str, Array]:
     """Those of the log rows that are nearest in time."""
     conditions: dict[str, Array] = {}
-    shares = [own_share]
+    titles = list(own_titles)
     for path in map(Path, logs):
         with naming(path):
             sheet = find_table(read_source(path, options.sheet), options.titles)
-            shares.append(options.for_file(sheet.titles))
-            table = read_sheet(sheet, ["time"], shares[-1], CONDITIONS)
+            share = options.for_file(sheet.titles)
+            titles += sheet.titles
+            table = read_sheet(sheet, ["time"], share, CONDITIONS)
             log = table.frame.groupby("time").mean()
-            if log.columns.empty and not options.titles - shares[-1].titles:
+            if log.columns.empty and not options.titles - share.titles:
                 raise no_column(sheet, "temp_cell")
             nearest = _at_times(log, times, notes)
         notes += [f"{path.name}: {note}" for note in table.notes]
@@ -59,7 +60,7 @@ def logged_conditions(
             if np.isfinite(values + conditions.get(name, np.nan)).mean() > 0.5:
                 raise InputError(f"several logs hold {name}: choose with --column {name}=TITLE")
             conditions[name] = np.fmax(values, conditions.get(name, np.nan))
-    options.require_used(shares)
+    options.require_used(titles)
     return conditions
 
 

@@ -55,7 +55,7 @@ def read_measured(
             raise InputError(f"holds more than the limit of {MAX_SWEEPS:,} sweeps")
         conditions = stated_conditions(sheet, notes) | {n: rows[n] for n in CONDITIONS if n in rows}
     if logs:
-        conditions |= logged_conditions(pd.Index(rows["time"]), logs, options, share, notes)
+        conditions |= logged_conditions(pd.Index(rows["time"]), logs, options, sheet.titles, notes)
     if sum(np.sum(current) for _, current in points) < 0:
         notes.append("the currents are negative, as a load counts them: turned their sign")
         points = [(voltage, -current) for voltage, current in points]
