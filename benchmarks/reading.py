@@ -1,9 +1,13 @@
 """The logs are generated: a stamp, `ghi` and `temp_air` each second. mpptgen finds the layout,
 checks and cleans the values, and indexes the rows by time. pandas is told the separator, the
-decimal mark and the date format, and only parses. pvlib's readers get the same files as mpptgen,
-and check nothing; a format that mpptgen reads through one takes its time, and then the checks'.
-Each time is the best of several runs in one process, with the imports done, except in the row for
-a new process. Memory is the peak that `tracemalloc` sees.
+decimal mark and the date format, and only parses.
+Each such time is the best wall time of two runs, with the imports done.
+
+mpptgen reads a published format with pvlib's reader, so it takes longer than that call alone. For
+"the same series", the call is followed by what a user would add in pandas: keep the quantities that
+both give, scale them to mpptgen's units, blank impossible values, clip negative light, and date a
+typical year 1990. The two results are checked to be equal. These are the best CPU times of ten
+runs, taken in turn. Memory is the peak that `tracemalloc` sees.
 """
 
 import subprocess
@@ -13,6 +17,8 @@ import tracemalloc
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from time import process_time
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -22,30 +28,34 @@ from benchmarks.harness import DATA_DIR, Row, best_time_s
 from mpptgen._support.pvlib_data import pvlib_file
 from mpptgen.config.hardware import Site
 from mpptgen.errors import InputError
+from mpptgen.tables.quantities import QUANTITIES
 from mpptgen.tables.source import MAX_BYTES
 from mpptgen.weather import on_panel, read_weather
 from mpptgen.weather.reader import BUILT_IN_YEAR
+from mpptgen.weather.record import IRRADIANCES
+
+_MIDC_NAMES = {"Global PSP [W/m^2]": "ghi", "Temperature @ 2m [deg C]": "temp_air"}
+_TMY2_NAMES = {
+    "GHI": "ghi",
+    "DNI": "dni",
+    "DHI": "dhi",
+    "DryBulb": "temp_air",
+    "Wspd": "wind_speed",
+}
+_PUBLISHED = (  # each with pvlib's names for its columns, and factors to mpptgen's units
+    ("tmy3", pvlib_file(BUILT_IN_YEAR), {}, {"pressure": 100}),
+    ("tmy2", pvlib_file("12839.tm2"), _TMY2_NAMES, {"temp_air": 0.1, "wind_speed": 0.1}),
+    ("pvgis_tmy", DATA_DIR / "weather/tmy_45.000_8.000_2005_2023.csv", {}, {}),
+    ("midc", DATA_DIR / "irradiance/midc_20181014.txt", _MIDC_NAMES, {}),
+    ("surfrad", DATA_DIR / "irradiance/surfrad-slv16001.dat", {}, {"pressure": 100}),
+)
 
 
 def measure() -> Iterable[Row]:
     with tempfile.TemporaryDirectory() as name:
         yield from _logs(Path(name))
         yield _refusal(Path(name) / "huge.csv")
-    readers = {
-        "TMY3": (pvlib_file(BUILT_IN_YEAR), iotools.read_tmy3),
-        "TMY2, through pvlib": (pvlib_file("12839.tm2"), iotools.read_tmy2),
-    }
-    if DATA_DIR.is_dir():
-        readers |= {
-            "PVGIS": (DATA_DIR / "weather/tmy_45.000_8.000_2005_2023.csv", iotools.read_pvgis_tmy),
-            "MIDC": (DATA_DIR / "irradiance/midc_20181014.txt", iotools.read_midc),
-            "SURFRAD, through pvlib": (
-                DATA_DIR / "irradiance/surfrad-slv16001.dat",
-                iotools.read_surfrad,
-            ),
-        }
-    for title, (path, peer) in readers.items():
-        yield _race(title, path, f"pvlib's {peer.__name__}", peer, repeats=10)
+    yield from (_against_pvlib(*case) for case in _PUBLISHED if case[1].exists())
     programs = (
         "from mpptgen.weather import read_weather as read",
         "from pvlib.iotools import read_tmy3 as read",
@@ -56,6 +66,36 @@ def measure() -> Iterable[Row]:
         for program in programs
     )
     yield Row("TMY3 in a new process", f"{ours_s:.2f} s", f"pvlib's read_tmy3 {peer_s:.2f} s")
+
+
+def _against_pvlib(kind: str, path: Path, names: dict[str, str], factors: dict[str, float]) -> Row:
+    read, ours = getattr(iotools, f"read_{kind}"), read_weather(path).frame
+
+    def same_series() -> pd.DataFrame:
+        data = read(path, coerce_year=1990) if kind == "tmy3" else read(path)
+        data = (data if kind == "midc" else data[0]).rename(columns=names)
+        columns = {}
+        for name in ours.columns.intersection(data.columns):
+            values = data[name] * float(factors.get(name, 1))
+            values = values.where(values.between(QUANTITIES[name].low, QUANTITIES[name].high))
+            columns[name] = values.clip(lower=0) if name in IRRADIANCES else values
+        frame = pd.DataFrame(columns)
+        if frame.index[0].year != ours.index[0].year:
+            frame.index = frame.index.map(lambda time: time.replace(year=1990))
+        return frame
+
+    theirs = same_series()
+    assert (theirs.index == ours.index).all()
+    np.testing.assert_allclose(theirs, ours[theirs.columns])
+    jobs = (partial(read_weather, path), same_series, partial(read, path))
+    runs = [[timeit(job, timer=process_time, number=1) for job in jobs] for _ in range(10)]
+    ours_ms, same_ms, alone_ms = 1e3 * np.min(runs, axis=0)
+    return Row(
+        f"reading {kind.upper().replace('_', ' ')}",
+        f"{ours_ms:.1f} ms",
+        f"the same series {same_ms:.1f} ms ({same_ms / ours_ms:.2f}×); "
+        f"read_{kind} alone {alone_ms:.1f} ms ({alone_ms / ours_ms:.2f}×)",
+    )
 
 
 def _log_text(days: int) -> str:
@@ -72,14 +112,10 @@ def _log_text(days: int) -> str:
     )
 
 
-def _race(
-    what: str, path: Path, name: str, peer: Callable[[Path], object], repeats: int = 2
-) -> Row:
-    ours_s = best_time_s(lambda: read_weather(path), repeats)
-    peer_s = best_time_s(lambda: peer(path), repeats)
-    return Row(
-        f"reading {what}", f"{1e3 * ours_s:,.0f} ms",
-        f"{name} {1e3 * peer_s:,.0f} ms ({peer_s / ours_s:.1f}×)")  # fmt: skip
+def _race(what: str, path: Path, name: str, peer: Callable[[Path], object]) -> Row:
+    ours_s, peer_s = (best_time_s(partial(read, path), 2) for read in (read_weather, peer))
+    theirs = f"{name} {1e3 * peer_s:,.0f} ms ({peer_s / ours_s:.1f}×)"
+    return Row(f"reading {what}", f"{1e3 * ours_s:,.0f} ms", theirs)
 
 
 def _pandas(date_format: str, **dialect: str) -> Callable[[Path], object]:

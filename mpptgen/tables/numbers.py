@@ -112,7 +112,7 @@ def load_cells(
 
 def _hold_digits(cells: NDArray[Any]) -> NDArray[np.bool_]:
     if cells.dtype == float:
-        return ~np.isnan(cells)
+        return np.asarray(~np.isnan(cells))
     codes, texts = pd.factorize(cells)
     return np.isin(codes, [at for at, text in enumerate(texts) if re.search(r"\d", label(text))])
 

@@ -125,7 +125,7 @@ def read_sheet(
             if is_energy and (rates := counted(title, values, microseconds(times))) is not None:
                 notes.append(f"{title!r} is a running total: took its gain since the row before")
                 values, ends_intervals = rates * step_s, True
-            values = measured(name, title, pd.Series(values, lines), unit, step_s, notes)
+            values = measured(name, title, values, lines, unit, step_s, notes)
             if not np.isnan(values).all():
                 result[name] = values
             elif name in quantities:

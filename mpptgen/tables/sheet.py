@@ -100,8 +100,8 @@ class ParsedSheet(Sheet):
     data: pd.DataFrame
 
     def load(self, dtypes: Mapping[int, str], decimal: str = ".") -> Cells:
-        kinds = {at: str if dtype == "object" else float for at, dtype in dtypes.items()}
-        return {at: self.data.iloc[:, at].astype(kind).to_numpy() for at, kind in kinds.items()}
+        data = self.data.astype(str) if "object" in dtypes.values() else self.data
+        return {at: data[self.titles[at]].to_numpy(dtype) for at, dtype in dtypes.items()}
 
 
 def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:

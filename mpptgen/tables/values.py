@@ -1,7 +1,6 @@
 """Bring a column of numbers into pvlib's unit, and blank what cannot be a measurement."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from mpptgen.errors import InputError
@@ -36,9 +35,9 @@ def highest(name: str, unit_name: str) -> float:
 
 
 def measured(
-    name: str, title: str, raw: "pd.Series[float]", unit_name: str, step_s: float, notes: list[str]
+    name: str, title: str, raw: Floats, lines: NDArray[np.intp], unit_name: str, step_s: float, notes: list[str]
 ) -> Floats:
-    """Convert the column `raw`, indexed by line. `step_s` is 0 in a table without times."""
+    """Convert the column `raw`. `step_s` is 0 in a table without times."""
     if name not in QUANTITIES:
         return np.where(np.isinf(raw), np.nan, raw)
     quantity, values = QUANTITIES[name], np.array(raw, np.float64)
@@ -53,15 +52,15 @@ def measured(
         notes.append(f"converted {title!r} from {unit.symbol} to {UNITS[quantity.kind][0].symbol}")
 
     impossible = (values < quantity.low) | (values > quantity.high)
-    coded[impossible] = (raw.to_numpy()[impossible, None] == _CODES_IF_IMPOSSIBLE).any(axis=1)
+    coded[impossible] = (raw[impossible, None] == _CODES_IF_IMPOSSIBLE).any(axis=1)
     values[impossible] = np.nan
     impossible &= ~coded
     if coded.any():
-        example = raw.iloc[int(coded.argmax())]
+        example = raw[coded.argmax()]
         notes.append(f"{name}: {coded.sum():,} missing-value codes, such as {example:g}")
     if impossible.any():
         row = int(impossible.argmax())
-        example_text = f"{raw.iloc[row]:g} {unit.symbol} on line {raw.index[row]}"
+        example_text = f"{raw[row]:g} {unit.symbol} on line {lines[row]}"
         if impossible.sum() > max(1, _MOST_IMPOSSIBLE * np.count_nonzero(values > 0)):
             raise InputError(
                 f"{title!r} cannot be {name}: {impossible.sum():,} values are impossible, such as "

@@ -83,7 +83,7 @@ def _is_edited(data: pd.DataFrame, content: bytes) -> bool:
     """Whether there is text among the numbers or a last line cut short, which pvlib lets pass."""
     texts = (str(title) for title, dtype in data.dtypes.items() if dtype.kind == "O")
     cut_short = not content.endswith(b"\n") and data.iloc[-1:, -1].hasnans
-    return cut_short or any(map(quantity_named, texts))
+    return cut_short or any(title in WANTED or quantity_named(title) for title in texts)
 
 
 def _titled(data: pd.DataFrame, units: dict[str, str], notes: list[str]) -> pd.DataFrame:

@@ -28,8 +28,8 @@ def stated_conditions(sheet: Sheet, notes: list[str]) -> dict[str, Any]:
     for name, found in candidates(titles, CONDITIONS, {}).items():
         if len(found) == 1:
             title = titles[found[0]]
-            raw = pd.Series([stated[title]], [1])
-            conditions[name] = measured(name, title, raw, parse_header(title).unit, 0, notes)[0]
+            raw, unit = np.array([stated[title]]), parse_header(title).unit
+            conditions[name] = measured(name, title, raw, np.array([1]), unit, 0, notes)[0]
             notes.append(f"{name} is {conditions[name]:g}, from {title!r} above the table")
     return conditions
 
