@@ -57,8 +57,8 @@ def read_table(
     """
     options = options or TableOptions()
     with naming(Path(path)):
-        content = read_source(Path(path), options.sheet)
-        sheet = find_table(content, [*quantities, *optional, *options.titles])
+        titles = [*quantities, *optional, *options.titles]
+        sheet = find_table(read_source(Path(path), options.sheet), titles)
         return read_sheet(sheet, quantities, options, optional)
 
 

@@ -35,7 +35,13 @@ def highest(name: str, unit_name: str) -> float:
 
 
 def measured(
-    name: str, title: str, raw: Floats, lines: NDArray[np.intp], unit_name: str, step_s: float, notes: list[str]
+    name: str,
+    title: str,
+    raw: Floats,
+    lines: NDArray[np.intp],
+    unit_name: str,
+    step_s: float,
+    notes: list[str],
 ) -> Floats:
     """Convert the column `raw`. `step_s` is 0 in a table without times."""
     if name not in QUANTITIES:

@@ -19,7 +19,7 @@ from mpptgen.tables.stamps import zone_named
 from mpptgen.tables.times import in_zone
 from mpptgen.weather.cleaning import cleaned, one_row_each
 from mpptgen.weather.formats import read_station
-from mpptgen.weather.logs import read_log, stated_facts
+from mpptgen.weather.logs import Facts, read_log, stated_facts
 from mpptgen.weather.record import IRRADIANCES, SUN_AND_HEAT, Weather
 
 BUILT_IN_YEAR = "723170TYA.CSV"
@@ -51,10 +51,7 @@ def read_weather(
     titles, records = [], []
     for path in files:
         with naming(path):
-            content = read_source(path, options.sheet)
-            station = read_station(content, options)
-            sheet = station[0] if station else find_table(content, [*needs, *options.titles])
-            facts = station[1] if station else stated_facts(sheet, options.timezone)
+            sheet, facts = _opened(path, options, needs)
             share = options.for_file(sheet.titles) if len(files) > 1 else options
             weather = read_log(sheet, facts, share, needs)
             frame, notes = weather.frame, weather.notes
@@ -65,6 +62,14 @@ def read_weather(
         titles += sheet.titles
     options.require_used(titles)
     return records[0] if len(files) == 1 else _joined(files, records, needs)
+
+
+def _opened(path: Path, options: TableOptions, needs: Sequence[str]) -> tuple[Sheet, Facts]:
+    content = read_source(path, options.sheet)
+    if published := read_station(content, options):
+        return published
+    sheet = find_table(content, [*needs, *options.titles])
+    return sheet, stated_facts(sheet, options.timezone)
 
 
 def _how_to_pick_rows(sheet: Sheet) -> str:
