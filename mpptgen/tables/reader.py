@@ -22,7 +22,7 @@ from mpptgen.tables.source import read_source
 from mpptgen.tables.stamps import BadRow
 from mpptgen.tables.times import STAMPS, find_time, read_times
 from mpptgen.tables.units import find_unit
-from mpptgen.tables.values import counted, highest, is_per_row, measured
+from mpptgen.tables.values import counted, highest, measured
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,8 @@ def read_sheet(
         with reading(name, at):
             title, (values, beside) = sheet.titles[at], as_numbers(cells[at], mark, options)
             unit = options.units.get(name) or beside or units[name]
-            is_energy = time and is_per_row(name, unit)
+            known_unit = name in QUANTITIES and find_unit(unit, QUANTITIES[name].kind)
+            is_energy = time and known_unit and known_unit.per_row
             if is_energy and (rates := counted(title, values, microseconds(times))) is not None:
                 notes.append(f"{title!r} is a running total: took its gain since the row before")
                 values, ends_intervals = rates * step_s, True

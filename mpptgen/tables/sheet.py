@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, filterfalse, islice
+from itertools import accumulate, filterfalse, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,9 @@ class Sheet:
     sample: Sequence[list[str]] = ()
     """The first rows and some from all over the table, as wide as the header."""
     separator: str = ","
-    rows: bytes = b""
+    text: bytes = b""
+    rows: range = range(0)
+    """The part of `text` that holds the rows, each after its line break."""
     notes: Sequence[str] = ()
     times: pd.DatetimeIndex | None = None
     """If another reader has parsed them."""
@@ -55,9 +57,9 @@ class Sheet:
         types = {str(column): dtype for column, dtype in {**dtypes, spare: "S1"}.items()}
         numbering = self.separator.join(map(str, range(spare + 1))).encode()
 
-        def parse(rows: bytes) -> pd.DataFrame:
+        def parse(rows: memoryview) -> pd.DataFrame:
             return pd.read_csv(
-                io.BytesIO(b"".join([numbering, b"\n", rows])),
+                io.BytesIO(b"".join([numbering, rows, b"\n"])),
                 sep=r"\s+" if self.separator == " " else self.separator,
                 usecols=list(types),
                 dtype=types,
@@ -86,11 +88,14 @@ class Sheet:
             )
         return cells
 
-    def _blocks(self) -> Iterator[bytes]:
+    def _blocks(self) -> list[memoryview]:
         """Cut the rows at line ends, but not inside a quoted cell."""
-        stream = io.BytesIO(self.rows)
-        while block := stream.read(_BLOCK_BYTES) + stream.readline():
-            yield block + stream.read() if b'"' in block and block.count(b'"') % 2 else block
+        cuts = [self.rows.start]
+        while (cut := self.text.find(b"\n", cuts[-1] + _BLOCK_BYTES, self.rows.stop)) > 0:
+            if self.text.find(b'"', cuts[-1], cut) > 0 and self.text.count(b'"', cuts[-1], cut) % 2:
+                break
+            cuts.append(cut)
+        return [memoryview(self.text)[a:b] for a, b in pairwise([*cuts, self.rows.stop])]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +112,7 @@ class ParsedSheet(Sheet):
 def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:
     """Lay out a file's text. `expected_titles` mark the header, beside the usual names."""
     lines = list(islice(io.BytesIO(content), MAX_TITLE_LINES))
-    separator = _separator(_sampled(content))
+    separator = _separator(_sampled(content, 0, len(content)))
     header, first = _header_row(lines, separator, {*map(headers.squashed, expected_titles)})
     rows = [_split(line, separator) for line in lines[:first]]
     titles = [title.lstrip("# ") for title in rows[header]]
@@ -117,24 +122,28 @@ def find_table(content: bytes, expected_titles: Collection[str] = ()) -> Sheet:
     if len(titles) > MAX_COLUMNS:
         raise InputError(f"has more than the limit of {MAX_COLUMNS} columns")
 
-    body = content[sum(map(len, lines[:first])) :]
+    start = sum(map(len, lines[:first]))
     for repeated in filter(bytes.strip, lines[header:first]):  # logs that were joined
-        body = body.replace(b"\n" + repeated, b"\n\n")
-    body, notes = _without_footer(_COMMENT.sub(b"\n", body) if b"#" in body else body, separator)
-    sample = list(filter(_has_value, (_split(line, separator) for line in _sampled(body))))
+        if content.find(repeated, start) > 0:
+            content = content[:start] + content[start:].replace(b"\n" + repeated, b"\n\n")
+    if content.find(b"#", start) > 0:
+        content = content[:start] + _COMMENT.sub(b"\n", content[start:])
+    end, notes = _end_of_rows(content, start, separator)
+    sample = list(filter(_has_value, (_split(s, separator) for s in _sampled(content, start, end))))
     if separator == " " and any(len(row) != len(titles) for row in sample):
         raise InputError("has only spaces between its cells, and not as many cells as titles")
     sample = [(row + [""] * len(titles))[: len(titles)] for row in sample]
     above = list(filter(any, rows[:header]))
-    return Sheet(titles, first + 1, above, sample, separator, body, notes)
+    return Sheet(titles, first + 1, above, sample, separator, content, range(start - 1, end), notes)
 
 
-def _sampled(text: bytes) -> list[bytes]:
+def _sampled(text: bytes, start: int, end: int) -> list[bytes]:
     """The first lines, then others at even distances, and the last."""
-    starts = {*accumulate(map(len, islice(io.BytesIO(text), _SAMPLE_LINES - 1)), initial=0)}
-    places = range(len(text) - 1, 0, -max(1, len(text) // _SAMPLE_LINES))
+    firsts = islice(io.BytesIO(text[start : min(end, start + 2**20)]), _SAMPLE_LINES - 1)
+    places = range(end - 1, start, -max(1, (end - start) // _SAMPLE_LINES))
+    starts = {*accumulate(map(len, firsts), initial=start)}
     starts |= {text.rfind(b"\n", 0, place) + 1 for place in places}
-    return [text[start : start + 2**16].partition(b"\n")[0] for start in sorted(starts)]
+    return [text[at : at + 2**16].partition(b"\n")[0] for at in sorted(starts) if at < end]
 
 
 def _split(line: bytes, separator: str) -> list[str]:
@@ -197,19 +206,19 @@ def _header_row(lines: list[bytes], separator: str, expected: set[str]) -> tuple
     return header, firsts[header]
 
 
-def _without_footer(body: bytes, separator: str) -> tuple[bytes, list[str]]:
+def _end_of_rows(text: bytes, start: int, separator: str) -> tuple[int, list[str]]:
     """Leave out the legends, totals and empty rows below the table."""
-    tail, end, notes = body[-_FOOTER_BYTES:].split(b"\n"), len(body), []
+    tail, end, notes = text[max(start, len(text) - _FOOTER_BYTES) :].split(b"\n"), len(text), []
     before, last = (_split(line, separator) for line in [b"", *tail][-2:])
     if _has_value(last) and len(last) < len(before):
         end, notes = end - len(tail.pop()) - 1, ["left out the last line, which is cut short"]
-    for line in reversed(tail[len(body) > _FOOTER_BYTES :]):
+    for line in reversed(tail[len(text) - start > _FOOTER_BYTES :]):
         if _has_value(cells := _split(line, separator)):
             labels = [cell for cell in cells if _SUMMARY.fullmatch(cell.rstrip(":"))]
-            if not labels or labels[0].encode() in io.BytesIO(body).readline():
+            if not labels or labels[0].encode() in text[start : text.find(b"\n", start)]:
                 break
             notes.append("left out a row of totals below the table")
         end -= len(line) + 1
-    if end <= 0:
+    if end <= start:
         raise InputError("has no rows of numbers below its header")
-    return body[: end + 1], notes
+    return end, notes

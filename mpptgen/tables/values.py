@@ -18,20 +18,15 @@ _MOST_IMPOSSIBLE = 0.05
 """Beyond this share of impossible values, the unit or the column is wrong, and not the sensor."""
 
 
-def _known_unit(name: str, unit_name: str) -> Unit | None:
-    return find_unit(unit_name, QUANTITIES[name].kind) if name in QUANTITIES else None
-
-
-def is_per_row(name: str, unit_name: str) -> bool:
-    return (unit := _known_unit(name, unit_name)) is not None and unit.per_row
-
-
 def highest(name: str, unit_name: str) -> float:
     """The highest value that a column could hold in its own unit, if that is known."""
-    if (unit := _known_unit(name, unit_name)) and not unit.per_row:
-        return (QUANTITIES[name].high - unit.offset) / unit.factor
-    unitless = name in QUANTITIES and not unit_name
-    return max(QUANTITIES[name].high, 400) if unitless else np.inf  # with room for kelvins
+    if name not in QUANTITIES:
+        return np.inf
+    quantity = QUANTITIES[name]
+    if not unit_name:
+        return max(quantity.high, 400)  # which leaves room for kelvins
+    unit = find_unit(unit_name, quantity.kind)
+    return (quantity.high - unit.offset) / unit.factor if unit and not unit.per_row else np.inf
 
 
 def measured(
