@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mpptgen.hil.calibration import calibrate
     from mpptgen.hil.capture import Capture, release_capture, save_capture, take_capture
+    from mpptgen.hil.commissioning import Commissioning, commission
     from mpptgen.hil.device import connect
     from mpptgen.hil.flash.routes import flash_board
     from mpptgen.hil.history import read_counters, read_log
@@ -15,17 +16,19 @@ if TYPE_CHECKING:
     from mpptgen.hil.tracer import save_curve, trace_curve
 
 __all__ = [
-    "Capture", "HilResult", "calibrate", "change_set_points", "connect", "flash_board",
-    "read_counters", "read_log", "read_set_points", "release_capture", "run_hil", "save_capture",
-    "save_curve", "take_capture", "trace_curve", "watch",
+    "Capture", "Commissioning", "HilResult", "calibrate", "change_set_points", "commission",
+    "connect", "flash_board", "read_counters", "read_log", "read_set_points", "release_capture",
+    "run_hil", "save_capture", "save_curve", "take_capture", "trace_curve", "watch",
 ]  # fmt: skip
 
 # Imported on first use: the emulator's process and the monitor start without the simulator.
 _MODULES = {
     "Capture": "capture",
+    "Commissioning": "commissioning",
     "HilResult": "runner",
     "calibrate": "calibration",
     "change_set_points": "set_points",
+    "commission": "commissioning",
     "connect": "device",
     "flash_board": "flash.routes",
     "read_counters": "history",

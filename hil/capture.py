@@ -68,7 +68,7 @@ class Capture:
         return figure
 
 
-class _Ring(NamedTuple):
+class _CaptureRing(NamedTuple):
     """The reply to GET_CAPTURE. Sizes are in words."""
 
     phase: int
@@ -89,10 +89,10 @@ class _Ring(NamedTuple):
         return self.size // self.width
 
 
-def _ring(device: Device) -> _Ring:
+def _ring(device: Device) -> _CaptureRing:
     if not (values := device.link.request(Command.GET_CAPTURE)):
         raise LinkError("The board has no memory for a capture: see mppt_capture_init.")
-    return _Ring(*values)
+    return _CaptureRing(*values)
 
 
 def take_capture(device: Device) -> Capture:
@@ -100,9 +100,11 @@ def take_capture(device: Device) -> Capture:
 
     The board keeps a trip's until `release_capture`.
     """
-    if _ring(device).fault:
-        return _read(device)
-    return record(device)
+    return held_trip(device) or record(device)
+
+
+def held_trip(device: Device) -> Capture | None:
+    return _read(device) if _ring(device).fault else None
 
 
 def record(

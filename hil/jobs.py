@@ -16,6 +16,7 @@ from mpptgen.hil.set_points import change_set_points, read_set_points
 from mpptgen.hil.tracer import CURVE_COLUMNS, save_curve, trace_curve
 
 if TYPE_CHECKING:  # looking at a real board needs no design
+    from mpptgen.hil.emulator.hidden import HiddenHardware
     from mpptgen.project import Project
 
 _START_S, _CHECKED_START_S = 0.1, 0.5  # a charger looks at the battery first
@@ -124,7 +125,9 @@ def _trace(device: Device, path: Path, tell: Callable[[str], None]) -> dict[str,
 
 
 @contextmanager
-def reach(port: str | None, open_project: Callable[[], "Project"]) -> Iterator[Device]:
+def reach(
+    port: str | None, open_project: Callable[[], "Project"], hidden: "HiddenHardware | None" = None
+) -> Iterator[Device]:
     """The board on `port`; with none, an emulated one on a simulated power stage."""
     with ExitStack() as stack:
         if port is None:
@@ -133,6 +136,7 @@ def reach(port: str | None, open_project: Callable[[], "Project"]) -> Iterator[D
             from mpptgen.toolchain.image import compile_image
 
             project = open_project()
-            board = powered_board(project, compile_image(project).elf, flash=flash_file(project))
+            image, flash = compile_image(project).elf, flash_file(project)
+            board = powered_board(project, image, flash=flash, hidden=hidden)
             port = stack.enter_context(board)
         yield stack.enter_context(connect(port, project=open_project))

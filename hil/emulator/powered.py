@@ -17,11 +17,11 @@ from mpptgen.hil.emulator.launch import BoardProcess, board_process
 from mpptgen.hil.emulator.ripple import sensed_current
 
 if TYPE_CHECKING:  # the board's process imports this package, and must start quickly
+    from mpptgen.hil.emulator.hidden import HiddenHardware
     from mpptgen.project import Project
     from mpptgen.sim import Plant, Run, Scenario
 
 _COOL_MDEGC = 25_000  # of a heatsink, which the plant does not have
-_LONGEST_SESSION_S = 30 * 86_400.0
 
 
 class _SwitchedOff(Exception):
@@ -58,30 +58,44 @@ def run_register_loop(
 ) -> "Run":
     """As `sim.run_loop`, with the whole firmware in the loop: drivers, scaling and trips too."""
     from mpptgen.hil.device import connect
+    from mpptgen.hil.emulator.hidden import HiddenHardware
 
-    wiring = wire(project.config)
+    wiring, hidden = wire(project.config), HiddenHardware(plant) if plant else HiddenHardware()
     with (
         board_process(image, wiring.board, wiring=wiring) as process,
         connect(process.port, project=project) as device,
     ):
-        return _close_loop(project, process, scenario, plant, device.arm, None, seed, trace_every)
+        return _close_loop(project, process, scenario, hidden, device.arm, None, seed, trace_every)
 
 
 @contextmanager
-def powered_board(project: "Project", image: Path, *, flash: Path | None = None) -> Iterator[str]:
-    """As `emulated_board`, with the aged plant in full sun on its pins. It runs on by itself, in
-    real time at most."""
-    with powered_ports(project, image, flash=flash) as served:
+def powered_board(
+    project: "Project",
+    image: Path,
+    *,
+    flash: Path | None = None,
+    hidden: "HiddenHardware | None" = None,
+) -> Iterator[str]:
+    """As `emulated_board`, with `hidden` on its pins: by default, the aged plant in full sun. It
+    runs on by itself, in real time at most."""
+    with powered_ports(project, image, flash=flash, hidden=hidden) as served:
         yield served.port
 
 
 @contextmanager
 def powered_ports(
-    project: "Project", image: Path, *, flash: Path | None = None, loopback: bool = False
+    project: "Project",
+    image: Path,
+    *,
+    flash: Path | None = None,
+    loopback: bool = False,
+    hidden: "HiddenHardware | None" = None,
 ) -> Iterator[PoweredPorts]:
     """The same, with its telemetry line too."""
-    from mpptgen.sim import constant
+    from mpptgen.hil.emulator.hidden import HiddenHardware
 
+    hidden = hidden or HiddenHardware()
+    hidden.check(project.config)
     wiring, tick_s = wire(project.config), 1 / project.config.converter.tick_hz
     ticking, stopping = threading.Event(), threading.Event()
     due_s = 0.0
@@ -98,8 +112,8 @@ def powered_ports(
 
     board = board_process(image, wiring.board, flash, wiring, loopback)
     with board as process, ThreadPoolExecutor() as pool:
-        sun = constant(duration_s=_LONGEST_SESSION_S)
-        loop = pool.submit(_close_loop, project, process, sun, None, lambda: None, pace)
+        sun = hidden.scenario()
+        loop = pool.submit(_close_loop, project, process, sun, hidden, lambda: None, pace)
         loop.add_done_callback(lambda _: ticking.set())
         try:
             ticking.wait()
@@ -114,17 +128,18 @@ def _close_loop(
     project: "Project",
     process: BoardProcess,
     scenario: "Scenario",
-    plant: "Plant | None",
+    hidden: "HiddenHardware",
     arm: Callable[[], None],
     after_tick: Callable[[], None] | None,
     seed: int = 0,
     trace_every: int = 0,
 ) -> "Run":
-    from mpptgen.sim import AGED, PythonController, run_loop
+    from mpptgen.sim import PythonController, run_loop
 
     config = project.config
     wiring, names = wire(config), [channel.name for channel in sample_channels(config)]
     duty = rectifier = instant = 0.0
+    pin_order = hidden.pin_order(config)
 
     def step(sample: Sequence[int]) -> tuple[int, int]:
         nonlocal duty, rectifier, instant
@@ -133,13 +148,15 @@ def _close_loop(
             mean, v_pv, v_out = (readings[name] / 1000 for name in (RIPPLING, "v_pv", "v_out"))
             gates = duty, rectifier
             readings[RIPPLING] = 1000 * sensed_current(config, mean, v_pv, v_out, gates, instant)
-        duty, rectifier, instant = process.tick(adc_counts(wiring, readings))
+        counts = adc_counts(wiring, readings)
+        *on_pins, instant = process.tick([counts[signal] for signal in pin_order])
+        duty, rectifier = hidden.switches(on_pins)
         if after_tick:
             after_tick()
         return min(round(duty * 0x10000), 0xFFFF), round(rectifier * 0x10000)
 
     # The firmware holds each duty back for a tick itself, and its timer sets the duty's steps.
     project = project.changed(converter={"pwm_counts": wiring.pwm_counts})
-    plant = (plant or AGED).changed(duty_delay_ticks=0)
+    plant = hidden.plant.changed(duty_delay_ticks=0)
     controller = PythonController(step, arm)
     return run_loop(project, controller, scenario, plant, seed=seed, trace_every=trace_every)

@@ -13,6 +13,7 @@ import typer
 from mpptgen._support.progress import logging_progress
 from mpptgen.cli.commands import (
     build,
+    commission,
     emit,
     emulate,
     flash,
@@ -36,8 +37,8 @@ from mpptgen.errors import CheckFailed, InputError
 
 # In the order of use, which --help keeps.
 COMMANDS = (
-    init, panel, size, run, train, tune, sim, offgrid, emit, build, flash, hil, monitor, emulate,
-    study, forecast,
+    init, panel, size, run, train, tune, sim, offgrid, emit, build, flash, hil, commission, monitor,
+    emulate, study, forecast,
 )  # fmt: skip
 # These print no table and draw no figure. All others get --export.
 PLAIN_COMMANDS = {"init", "emit", "emulate", "build", "flash", "hil", "monitor"}

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from mpptgen.cli.options.hidden import HiddenOption, HiddenPlantOption, chosen_hardware
 from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, note, show
 from mpptgen.errors import InputError
 
@@ -19,6 +20,8 @@ def emulate(
     loopback: Annotated[
         bool, typer.Option("--loopback", help="Use TCP ports of 127.0.0.1, not pseudo-terminals.")
     ] = False,
+    plant: HiddenPlantOption = None,
+    changes: HiddenOption = None,
     board: BoardOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -34,8 +37,9 @@ def emulate(
         raise InputError(f"The duration must be 0 s or more, not {duration:g}.")
     project = Project.open(config).changed(board={"name": board})
     protocol = project.config.telemetry.protocol
-    image = compile_image(project).elf
-    with powered_ports(project, image, flash=flash_file(project), loopback=loopback) as served:
+    hidden = chosen_hardware(plant, changes)
+    image, flash = compile_image(project).elf, flash_file(project)
+    with powered_ports(project, image, flash=flash, loopback=loopback, hidden=hidden) as served:
         if arm:
             with connect(served.port, project=project) as device:
                 device.arm()
