@@ -67,7 +67,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, a Ctrl-C reaches it all the same
     setup: Setup = pickle.load(sys.stdin.buffer)
     flash = FlashArray(bytearray(setup.flash))
-    machine = Machine(setup.board, flash, setup.meter_library, setup.bridge)
+    inputs = dict(zip(setup.analog_pins, setup.first_counts, strict=True))
+    machine = Machine(setup.board, flash, setup.meter_library, setup.bridge, inputs=inputs)
     open_port = LoopbackPort if setup.loopback else TerminalPort
     port, telemetry = open_port(), open_port() if setup.has_telemetry else None
     threading.Thread(target=exit_after, args=[lambda: serve_serial(setup, machine, port)]).start()

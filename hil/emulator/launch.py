@@ -1,6 +1,6 @@
 """Starts the board's process, with an image in its flash."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,9 +8,12 @@ from mpptgen._support.files import write_atomic
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards import Board, Wiring
 from mpptgen.hardware.boards.scans import RIPPLING
+from mpptgen.hardware.boards.sensors import ADC_COUNTS, Line
 from mpptgen.hil.emulator.gates import Bridge
 from mpptgen.hil.emulator.pipe import ANSWER, Setup
 from mpptgen.hil.emulator.process import EmulatorProcess
+
+_COOL_MDEGC = 25_000  # of a heatsink, which the plant does not have
 
 
 class BoardProcess(EmulatorProcess):
@@ -21,6 +24,14 @@ class BoardProcess(EmulatorProcess):
     def tick(self, counts: Sequence[int]) -> tuple[float, ...]:
         """Put these counts on the analog pins for a tick, and return the `ANSWER` that follows."""
         return ANSWER.unpack(self.ask(self._counts.pack(*counts), ANSWER.size))
+
+
+def adc_counts(wiring: Wiring, readings: Mapping[str, float]) -> list[int]:
+    """What the sensors put on their pins, in the order of `wiring.scales`."""
+    return [
+        min(max(round(scale.counts(readings.get(sensor, _COOL_MDEGC))), 0), ADC_COUNTS - 1)
+        for sensor, scale in wiring.scales.items()
+    ]
 
 
 def meter_library() -> Path:
@@ -60,7 +71,12 @@ def board_process(
     analog_pins = [wiring.pins[sensor] for sensor in wiring.scales] if wiring else []
     rippling_pin = wiring.pins.get(RIPPLING, "") if wiring else ""
     has_telemetry = wiring is not None and "telemetry_tx" in wiring.pins
-    wired = bridge, analog_pins, rippling_pin, has_telemetry
+    # The first tick comes before the plant's. 0 counts would be a shorted thermistor, or a current.
+    nothing = (
+        {n: 0 for n, scale in wiring.scales.items() if isinstance(scale, Line)} if wiring else {}
+    )
+    first_counts = adc_counts(wiring, nothing) if wiring else []
+    wired = bridge, analog_pins, rippling_pin, has_telemetry, first_counts
     return BoardProcess(Setup(board, contents, flash, meter_library(), loopback, *wired))
 
 

@@ -27,9 +27,10 @@ class Machine:
         meter_library: Path,
         bridge: Bridge | None = None,
         dead_flags: Collection[str] = (),
+        inputs: Mapping[str, int] | None = None,
     ) -> None:
         self.board, self.flash = board, flash
-        self.inputs: Mapping[str, int] = {}  # ADC counts, by pin
+        self.inputs: Mapping[str, int] = inputs or {}  # ADC counts, by pin
         self.rails = Rails(_SUPPLY_V, board.reference_v)
         self._levels: dict[str, bool] = {}
         if pin := board.pins.get("supply_good"):

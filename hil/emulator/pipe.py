@@ -28,6 +28,7 @@ class Setup:
     analog_pins: list[str] = field(default_factory=list)
     rippling_pin: str = ""
     has_telemetry: bool = False
+    first_counts: list[int] = field(default_factory=list)  # on the analog pins, as it starts
 
     @property
     def counts(self) -> struct.Struct:

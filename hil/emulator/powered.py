@@ -2,26 +2,23 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mpptgen.hardware.boards import Wiring, wire
+from mpptgen.hardware.boards import wire
 from mpptgen.hardware.boards.scans import RIPPLING
-from mpptgen.hardware.boards.sensors import ADC_COUNTS
 from mpptgen.hardware.channels import sample_channels
-from mpptgen.hil.emulator.launch import BoardProcess, board_process
+from mpptgen.hil.emulator.launch import BoardProcess, adc_counts, board_process
 from mpptgen.hil.emulator.ripple import sensed_current
 
 if TYPE_CHECKING:  # the board's process imports this package, and must start quickly
     from mpptgen.hil.emulator.hidden import HiddenHardware
     from mpptgen.project import Project
     from mpptgen.sim import Plant, Run, Scenario
-
-_COOL_MDEGC = 25_000  # of a heatsink, which the plant does not have
 
 
 class _SwitchedOff(Exception):
@@ -37,14 +34,6 @@ class PoweredPorts:
     def wait(self, seconds: float) -> None:
         """On this computer's clock. It returns early if the board stops."""
         wait([self._loop], min(seconds, threading.TIMEOUT_MAX))
-
-
-def adc_counts(wiring: Wiring, readings: Mapping[str, float]) -> list[int]:
-    """What the sensors put on their pins, in the order of `wiring.scales`."""
-    return [
-        min(max(round(scale.counts(readings.get(sensor, _COOL_MDEGC))), 0), ADC_COUNTS - 1)
-        for sensor, scale in wiring.scales.items()
-    ]
 
 
 def run_register_loop(

@@ -22,8 +22,7 @@ from mpptgen.hardware.channels import (
     sample_channels,
 )
 from mpptgen.hil.emulator import run_register_loop
-from mpptgen.hil.emulator.launch import flash_contents, meter_library
-from mpptgen.hil.emulator.powered import adc_counts
+from mpptgen.hil.emulator.launch import adc_counts, flash_contents, meter_library
 from mpptgen.project import Project
 from mpptgen.sim import constant
 from mpptgen.toolchain.elf import Elf

@@ -13,8 +13,8 @@ from mpptgen.control import Fault
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards import BOARD_NAMES, wire
 from mpptgen.hardware.boards.starter import write_board_starter
-from mpptgen.hil import run_hil
-from mpptgen.hil.emulator import run_register_loop
+from mpptgen.hil import connect, run_hil
+from mpptgen.hil.emulator import powered_board, run_register_loop
 from mpptgen.project import Project
 from mpptgen.toolchain.host import HostController
 from mpptgen.toolchain.image import compile_image
@@ -186,3 +186,9 @@ def test_a_configs_own_key_wins_and_another_board_takes_back_what_this_one_broug
     assert (project.config.converter.c_in_uf, project.config.converter.inductance_uh) == (330, 68)
     converter = project.changed(board={"name": "nucleo-f446re"}).config.converter
     assert (converter.c_in_uf, converter.inductance_uh, converter.synchronous) == (330, 100, False)
+
+
+def test_an_emulated_charger_that_arms_itself_starts_with_no_false_trip(charger):
+    project = charger(LIBRE_SOLAR).changed(board={"arm_at_power_up": True})
+    with powered_board(project, compile_image(project).elf) as port, connect(port) as device:
+        assert device.wait(0.01).fault == Fault.NONE
