@@ -77,7 +77,7 @@ class BenchLevels:
 
     def lowest_v(self, v_oc: float, v_out: float) -> float:
         """On the flat part of the panel's curve, if the stage can hold it there."""
-        duty = 0.92 * self.config.converter.duty_max
+        duty = 0.96 * self.config.converter.duty_max
         return max(0.7 * v_oc, self.balanced_v(duty, v_out))
 
     def balanced_v(self, duty: float, v_out: float) -> float:

@@ -101,8 +101,7 @@ class FirstPulses:
 
     def _hidden_a(self, name: str) -> float:
         """What a sensor whose zero is below its ADC's range may leave out."""
-        is_clipped = not self.rest.capture.readings[name].all() and name == "i_pv"
-        return USUAL_OFFSET * self.levels.full_scale(name) * is_clipped
+        return USUAL_OFFSET * self.levels.full_scale(name) * self.rest.clips(name)
 
     def _pulsed_a(self) -> float:
         """The panel's current in discontinuous conduction, by the config's inductor."""

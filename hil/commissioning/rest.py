@@ -37,6 +37,10 @@ class Rest:
     def means(self) -> dict[str, float]:
         return {name: sensor.mean for name, sensor in self.sensors.items()}
 
+    def clips(self, sensor: str) -> bool:
+        """Whether its zero is at or below the bottom of its ADC's range."""
+        return sensor == "i_pv" and self.capture.readings[sensor].min() == 0
+
     def noise_lsb(self, levels: BenchLevels) -> dict[str, float]:
         return {name: sensor.noise / levels.lsb(name) for name, sensor in self.sensors.items()}
 
