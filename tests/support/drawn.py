@@ -85,18 +85,21 @@ def _panel(section):
     return resolve_panel(section, Path())
 
 
+def drawn_project(seed, folder):
+    config = Config(**draw(seed))
+    return Project(config, _panel(config.panel), Path(folder) / config.panel.name)
+
+
 def try_design(seed, folder, scored_s=60):
     """Is it accepted, does it pass the build's safety checks, and what does it lose?"""
-    config = Config(**draw(seed))
-    panel = _panel(config.panel)
-    if reasons := refusals(config, panel):
+    project = drawn_project(seed, folder)
+    if reasons := refusals(project.config, project.panel):
         return Outcome(reasons[0])
-    project = Project(config, panel, Path(folder) / config.panel.name)
     controller = HostController(project)
     verdict = check_safety(project, controller, sim.CAREFUL, seed)
     unsafe = "; ".join(f"{c.name}: {c.found}" for c in verdict.checks if not c.passed)
     assert rated_share(project) > 0.9, "a limit would hide what the tracker loses"
-    suite = sim.families(panel, 1000 + seed, scored_s, settle_s=5)
+    suite = sim.families(project.panel, 1000 + seed, scored_s, settle_s=5)
     result = sim.run_suite(project, controller.twin, suite, sim.CAREFUL, seed=seed, workers=1)
     unsafe += "".join(f"; {trip.fault.name} in {name}" for name, trip in result.trips[:1])
     return Outcome("", unsafe, 100 * (1 - result.efficiency))

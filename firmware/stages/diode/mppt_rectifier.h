@@ -4,6 +4,8 @@
 
 #include "mppt_types.h"
 
+enum { MPPT_RECTIFIER_IS_DRIVEN = 0 };
+
 typedef struct {
     uint16_t duty; /* always 0 */
 } mppt_rectifier_t;

@@ -3,7 +3,8 @@
 #include "mppt_stage.h"
 
 enum {
-    KEEP_CHARGED_TICKS = MPPT_TICK_HZ / 50, /* no longer: each pulse takes from the battery */
+    KEEP_CHARGED_TICKS = MPPT_TICK_HZ / 50,
+    HOLD_TICKS = MPPT_TICK_HZ / 500,
     CHARGE_TICKS = MPPT_TICK_HZ / 1000
 };
 
@@ -11,8 +12,7 @@ void mppt_rectifier_start(mppt_rectifier_t *r)
 {
     r->duty = 0;
     r->engaged = false;
-    r->idle_ticks = KEEP_CHARGED_TICKS;
-    r->charging_ticks = 0;
+    r->keeping_ticks = r->holding_ticks = r->charging_ticks = 0;
 }
 
 int32_t mppt_rectifier_choose(mppt_rectifier_t *r, const mppt_settings_t *c,
@@ -22,22 +22,26 @@ int32_t mppt_rectifier_choose(mppt_rectifier_t *r, const mppt_settings_t *c,
     return r->engaged ? c->dead_time_drop_mv : c->diode_drop_mv;
 }
 
-/* Only a low switch node charges the high side's supply. A boost's main switch sees to that. */
+/* Only a low switch node charges the high side's supply. A boost's main switch sees to that.
+ * Each pulse pumps the battery's energy into Cin, which in the dark would keep the night away:
+ * so only a pause from real power is bridged. */
 static int32_t mind_bootstrap(mppt_rectifier_t *r, const mppt_settings_t *c, int32_t duty)
 {
-    bool charged = r->idle_ticks < KEEP_CHARGED_TICKS;
-    if (duty > 0 && (charged || r->charging_ticks == CHARGE_TICKS)) {
-        r->idle_ticks = r->charging_ticks = 0;
+    duty = duty < c->bootstrap_duty ? 0 : duty; /* a driver may swallow it, and charge nothing */
+    r->keeping_ticks = r->engaged ? KEEP_CHARGED_TICKS : mppt_max(r->keeping_ticks - 1, 0);
+    if (duty > 0 && r->holding_ticks > 0) {
+        r->holding_ticks = HOLD_TICKS;
         return duty;
     }
-    if (charged) {
-        r->idle_ticks++;
-    } else if (duty == 0 && r->charging_ticks == 0) {
-        return 0;
-    } else if (r->charging_ticks++ == CHARGE_TICKS) {
-        r->idle_ticks = r->charging_ticks = 0;
+    if (r->holding_ticks > 0 && r->keeping_ticks == 0) {
+        r->holding_ticks--;
+    } else if (r->holding_ticks > 0 || duty > 0 || r->charging_ticks > 0) {
+        r->duty = (uint16_t)c->bootstrap_duty;
+        if (r->holding_ticks > 0 || ++r->charging_ticks == CHARGE_TICKS) {
+            r->charging_ticks = 0;
+            r->holding_ticks = HOLD_TICKS;
+        }
     }
-    r->duty = (uint16_t)c->bootstrap_duty;
     return 0;
 }
 

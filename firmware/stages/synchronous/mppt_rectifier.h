@@ -5,10 +5,13 @@
 
 #include "mppt_types.h"
 
+enum { MPPT_RECTIFIER_IS_DRIVEN = 1 };
+
 typedef struct {
     uint16_t duty; /* x 65536 */
     bool engaged;
-    int32_t idle_ticks;     /* since the main switch last had a duty */
+    int32_t keeping_ticks;  /* for which a pause would keep the bootstrap charged */
+    int32_t holding_ticks;  /* for which it needs no more charge */
     int32_t charging_ticks; /* of the bootstrap, after a long rest */
 } mppt_rectifier_t;
 
