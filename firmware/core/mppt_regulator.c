@@ -30,9 +30,10 @@ void mppt_regulator_step(mppt_regulator_t *r, const mppt_settings_t *c, const mp
 
     /* The current to take from Cin. Near the ceiling, go only part of the way in a tick. */
     int32_t pull_ma = mppt_times(d->v_pv_mv - r->v_ref_mv, g->voltage_q12);
-    if (g != c->gains && panel_ma > c->surely_continuous_ma) {
-        /* A sensor lags: the model must not leave continuous conduction early. */
-        pull_ma = mppt_max(pull_ma, -(panel_ma >> 2));
+    if (mppt_max(panel_ma, o->sensed_ma) > c->surely_continuous_ma) {
+        /* Stay continuous: else the panel could outrun a lagging reading, and cause a surge. */
+        int32_t least_ma = g == c->gains ? 0 : panel_ma - (panel_ma >> 2);
+        pull_ma = mppt_max(pull_ma, mppt_max(least_ma, c->least_flow_ma) - panel_ma);
     }
     int32_t room_ma = mppt_times(ceiling_ma - panel_ma, g->ceiling_share_q12);
     int32_t rise_ma = mppt_times(mppt_max(ceiling_ma - r->wanted_ma, 0), c->approach_q12);

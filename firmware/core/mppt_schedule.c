@@ -21,12 +21,12 @@ static void enter_level(mppt_schedule_t *h, int32_t level)
 bool mppt_schedule_step(mppt_schedule_t *h, const mppt_settings_t *c, int32_t innovation_q4,
                         int32_t last_q4)
 {
-    /* Noise changes more from tick to tick than it is large; a swing of the LC does not. */
+    /* Noise changes by 1.4 times its size from tick to tick; a swing of the LC by less. */
     int32_t size_q4 = mppt_abs(innovation_q4);
     h->roughness_q11 += mppt_abs(innovation_q4 - last_q4) - (h->roughness_q11 >> MEAN_SHIFT);
     h->mean_q11 += size_q4 - (h->mean_q11 >> MEAN_SHIFT);
     h->burst_q4 += (size_q4 - h->burst_q4) >> BURST_SHIFT;
-    int32_t roughness_q4 = h->roughness_q11 >> MEAN_SHIFT;
+    int32_t roughness_q4 = (3 * h->roughness_q11) >> (MEAN_SHIFT + 2);
     const mppt_gains_t *g = &c->gains[h->level];
     bool misfits = (h->mean_q11 >> MEAN_SHIFT) - roughness_q4 > 16 * g->most_mean_misfit ||
                    h->burst_q4 - roughness_q4 > 16 * g->most_burst_misfit;

@@ -174,7 +174,14 @@ def _bounds(circuit: LoopCircuit, task: LoopTask, level: Uncertainty) -> tuple[A
             bias_by_current=0.02 * dead_beat_ohm * i_trust**2,
         )
         highest = highest._replace(current=0.62 * dead_beat_ohm)
-    return np.log(np.minimum(lowest, highest)), np.log(highest)
+    if circuit.is_damped and sensed:
+        # A loop can steer the voltage with both currents' estimates far out, but not hold a limit.
+        lowest = lowest._replace(
+            panel_by_voltage=0.15 * siemens * v_trust**1.5, current_by_current=0.6 * i_trust
+        )
+        if level.trust > LEVELS[-1].trust:
+            highest = highest._replace(bias_by_voltage=0, inductor_by_voltage=0)
+    return np.log(np.minimum(lowest, highest) + 1e-12), np.log(np.add(highest, 1e-12))
 
 
 def _pid(circuit: LoopCircuit, speed: float) -> Gains:

@@ -84,6 +84,9 @@ def _model(hardware: Hardware) -> Settings:
             "half the ripple over voltage x duty, A/V",
         ),
         "most_boundary_ma": fixed(1.3 * boundary_ma + 1, "conduction is continuous above this"),
+        "least_flow_ma": fixed(
+            1.4 * boundary_ma * min(1.2 * circuit.share, 1), "that goes on while Cin fills"
+        ),
         "bias_per_trim_q8": fixed(
             256 * min(circuit.inductance_h * config.converter.switching_hz, 2000),
             "V/A at the boundary",
@@ -102,7 +105,7 @@ def _gains(hardware: Hardware, level: int, gains: Gains) -> Settings:
     limit_ma = 1000 * hardware.config.limits.i_pv_limit_a
     share = SLEW_SHARES[level] if circuit.is_damped else 0.05 / circuit.ring_rad
     slew_mv = min(share * limit_ma * circuit.tick_s / circuit.c_in_f, 0.08 * hardware.v_mp_mv)
-    misfit = 2 * trip_ma if circuit.measures_inductor else swing_mv
+    misfit = 1.4 * trip_ma if circuit.measures_inductor else swing_mv
     misfit *= 1 if circuit.is_damped else math.inf
 
     def explained(value: float, about: str) -> Setting:
