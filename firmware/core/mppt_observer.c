@@ -9,12 +9,13 @@ void mppt_observer_start(mppt_observer_t *o, const mppt_sensors_t *n, bool keeps
 {
     int32_t v_pv_mv = mppt_max(mppt_reading(n, MPPT_V_PV), 0);
     int32_t v_out_mv = mppt_max(mppt_reading(n, MPPT_V_OUT), 0);
-    o->continuous = false;
+    o->continuous = o->flows = false;
     o->v_pv_q4 = o->static_v_q4 = 16 * v_pv_mv;
     o->v_out_q4 = o->effective_v_out_q4 = 16 * v_out_mv;
     o->bias_q8 = o->lasting_bias_q8 = keeps_bias ? o->lasting_bias_q8 : 0;
     o->conducting_duty = MPPT_ONE_DUTY / 2;
     o->inductor_q4 = o->panel_q4 = o->static_i_q4 = o->v_out_slope_q4 = o->trim_q8 = 0;
+    o->lasting_q4 = 0;
     o->v_error_q4 = o->sensed_ma = o->mismatch_q4 = o->unexplained_mv = o->unseen_q4 = 0;
 }
 
@@ -72,9 +73,16 @@ static void predict(mppt_observer_t *o, const mppt_settings_t *c, const mppt_mod
 
 void mppt_observer_settle(mppt_observer_t *o, const mppt_settings_t *c)
 {
-    mppt_follow(&o->lasting_bias_q8, o->bias_q8, LASTING_SHARE_Q12);
+    /* A current that is in truth discontinuous drives the bias up, which tells nothing. */
+    if (o->sensed_ma > c->most_boundary_ma || o->bias_q8 < o->lasting_bias_q8) {
+        mppt_follow(&o->lasting_bias_q8, o->bias_q8, LASTING_SHARE_Q12);
+    }
     int32_t drop_q4 = mppt_times(o->inductor_q4, c->resistance_q12) - (o->lasting_bias_q8 >> 4);
     mppt_follow(&o->effective_v_out_q4, mppt_max(o->v_out_q4 + drop_q4, 0), 2 * LASTING_SHARE_Q12);
+    if (!MPPT_HAS_I_PV) {
+        int32_t from_ma = o->flows ? c->most_boundary_ma : c->surely_continuous_ma;
+        o->flows = mppt_follow(&o->lasting_q4, o->inductor_q4, LASTING_SHARE_Q12) > 16 * from_ma;
+    }
 }
 
 /* A slow current sensor misses what the cells' capacitance gives up, and the bias then pushes for

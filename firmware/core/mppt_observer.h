@@ -9,7 +9,9 @@
 
 typedef struct {
     bool continuous; /* the inductor conducts throughout the coming tick */
+    bool flows;      /* and has done so by a good margin, on average */
     int32_t v_pv_q4, inductor_q4, panel_q4;
+    int32_t lasting_q4; /* the inductor's current over the last 10 ms */
     int32_t v_out_q4, v_out_slope_q4;
     int32_t bias_q8; /* the inductor's voltage beyond what the readings and the duty explain */
     int32_t trim_q8; /* the discontinuous current that has to be asked for in addition */
@@ -27,7 +29,7 @@ typedef struct {
 void mppt_observer_start(mppt_observer_t *o, const mppt_sensors_t *n, bool keeps_bias);
 void mppt_observer_step(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gains_t *g,
                         const mppt_sensors_t *n, const mppt_modulator_t *m);
-/* A chore: follows the lasting bias and the effective output. */
+/* A chore: follows the lasting values and the effective output. */
 void mppt_observer_settle(mppt_observer_t *o, const mppt_settings_t *c);
 
 /* The emitted folder of sensing/ has the parts that depend on which current is measured. */

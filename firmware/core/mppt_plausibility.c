@@ -51,7 +51,7 @@ static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
 {
     p->unseen_rise_mv += (o->unexplained_mv - p->unseen_rise_mv) >> RISE_SHIFT;
     if (p->still_ticks < STILL_TICKS) {
-        p->still_bias_q8 = o->bias_q8;
+        p->still_bias_q8 = o->lasting_bias_q8;
         return;
     }
     p->still_bias_q8 = mppt_max(p->still_bias_q8, o->lasting_bias_q8);

@@ -8,7 +8,8 @@ from mpptgen.checks.safety import check_safety
 from mpptgen.control import Fault, Limit, State, controller_settings
 from mpptgen.errors import InputError
 from mpptgen.sim import Scenario, constant
-from tests.support.drawn import try_design
+from mpptgen.toolchain.host import HostController
+from tests.support.drawn import drawn_project, try_design
 from tests.support.stages import STAGES, over_trips
 
 pytestmark = pytest.mark.thorough
@@ -92,13 +93,34 @@ def test_a_buck_charges_its_bootstrap_after_a_rest_and_keeps_it_through_a_pause(
     first = np.argmax(b.trace.duty > 0)
     assert b.trace.rectifier_duty[first - 10 : first].all()
     assert not b.trace.rectifier_duty[:100].any()
-    resting = b.trace.duty[first:] == 0
-    assert resting.any() and b.trace.rectifier_duty[first:][resting].all()
+    engaged = np.argmax(b.trace.rectifier_duty > 0.2)
+    resting = b.trace.duty[engaged:] == 0
+    assert resting.any() and b.trace.rectifier_duty[engaged:][resting].all()
+
+
+def test_the_bootstraps_pulses_do_not_keep_a_dark_panel_awake(tmp_path):
+    project = drawn_project(37, tmp_path)  # 10 µH at 310 kHz, so that each pulse pumps much
+    night = Scenario.of([0, 2, 3, 10], [1000, 1000, 0, 0], holds_charge=True)
+    assert sim.run_loop(project, HostController(project), night, sim.CAREFUL).state == State.NIGHT
 
 
 def test_a_small_panel_on_a_buck_returns_from_the_batterys_voltage_to_its_peak(staged):
     scenario = Scenario.of([0, 1, 1.02, 3, 3.02, 6], [60, 60, 0.5, 0.5, 60, 60])
     assert staged("synchronous buck").run(scenario).efficiency(5) > 0.99
+
+
+@pytest.mark.parametrize("light", [135, 160, 200])
+def test_a_buck_finds_the_peak_at_the_edge_of_discontinuous_conduction(tmp_path, light):
+    project = drawn_project(13, tmp_path)  # it senses the inductor's current alone
+    steady = constant(light, 35, 9, settle_s=3, holds_charge=True)
+    assert sim.run_loop(project, HostController(project), steady, sim.CAREFUL).efficiency > 0.999
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_noiseless_sensors_trip_nothing_from_dawn_to_dusk(staged, stage):
+    b = staged(stage, battery_v=24) if "buck" in stage else staged(stage, ["panel"])
+    day = Scenario.of([0, 1, 12, 14, 25, 27], [0, 0, 80, 80, 0, 0], 15, holds_charge=True)
+    assert not sim.run_loop(b.project, b.controller, day, sim.CAREFUL.changed(noise_scale=0)).trips
 
 
 @pytest.mark.parametrize("current", ["inductor", "output"])

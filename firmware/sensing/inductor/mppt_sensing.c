@@ -6,21 +6,21 @@
 enum { TRIM_TICKS = 8, PULSED_FOLLOWING = 4 };
 
 /* From a current at the loop's sensor and the rise of the output's voltage, all x 16. */
-static int32_t inductor_of(const mppt_observer_t *o, const mppt_settings_t *c, int32_t sensed,
-                           int32_t rise)
+static int32_t inductor_of(const mppt_settings_t *c, int32_t sensed, int32_t rise, int32_t duty)
 {
     if (MPPT_HAS_I_INDUCTOR) {
         return sensed;
     }
     int32_t rectified = sensed + mppt_times(16 * mppt_within(rise, 1 << 18), c->c_out_q8);
     return mppt_times(mppt_within(rectified, 2 * 16 * c->peak_inductor_ma),
-                      mppt_stage_per_output_q12(o->conducting_duty));
+                      mppt_stage_per_output_q12(duty));
 }
 
 void mppt_sensing_correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gains_t *g,
                           const mppt_sensors_t *n, const mppt_modulator_t *m, int32_t v_error_q4)
 {
-    int32_t seen_q4 = inductor_of(o, c, mppt_prompt_q4(n, c, MPPT_I_LOOP), o->v_out_slope_q4);
+    int32_t seen_q4 =
+        inductor_of(c, mppt_prompt_q4(n, c, MPPT_I_LOOP), o->v_out_slope_q4, o->conducting_duty);
     int32_t i_error_q4 = mppt_within(seen_q4 - o->inductor_q4, 8 * c->peak_inductor_ma);
     if (!MPPT_HAS_I_INDUCTOR) { /* the less of it reaches the output, the less that tells */
         int32_t output_q12 = mppt_stage_output_q12(o->conducting_duty);
@@ -49,18 +49,20 @@ void mppt_sensing_correct(mppt_observer_t *o, const mppt_settings_t *c, const mp
 void mppt_sensing_panel(mppt_observer_t *o, const mppt_settings_t *c, mppt_sensors_t *n,
                         const mppt_zero_t *z, const mppt_modulator_t *m, mppt_sample_t *s)
 {
-    (void)z, (void)m;
+    (void)z;
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV], *current = &n->channel[MPPT_I_LOOP];
     if (MPPT_HAS_I_PV) {
         s->v_pv_mv = mppt_reading(n, MPPT_V_PV);
         s->i_pv_ma = mppt_reading(n, MPPT_I_PV);
         return;
     }
+    /* The two differ by the bias, so a dither that changed between them would see a slope. */
+    int32_t duty = o->flows ? o->conducting_duty : m->balance_duty;
     /* Means over the last tick. Both are smoothed alike, so they stay a point of the curve. */
     int32_t sensed_q4 = 16 * mppt_reading(n, MPPT_I_LOOP) - 8 * current->change;
-    int32_t inductor_q4 = inductor_of(o, c, sensed_q4, 16 * n->channel[MPPT_V_OUT].change);
+    int32_t inductor_q4 = inductor_of(c, sensed_q4, 16 * n->channel[MPPT_V_OUT].change, duty);
     int32_t rise_mv = mppt_within(v_pv->change, c->channel[MPPT_V_PV].most_rise);
-    int32_t panel_q4 = mppt_times(inductor_q4, mppt_stage_input_q12(o->conducting_duty)) +
+    int32_t panel_q4 = mppt_times(inductor_q4, mppt_stage_input_q12(duty)) +
                        mppt_times(256 * rise_mv, c->c_in_q8);
     int32_t v_pv_q4 = 16 * mppt_reading(n, MPPT_V_PV) - 8 * v_pv->change;
     s->v_pv_mv = (mppt_follow(&o->static_v_q4, v_pv_q4, c->inferred_smoothing_q12) + 8) >> 4;
