@@ -5,8 +5,12 @@
 #include "mppt_stage.h"
 
 enum { MODE_TRACK, MODE_DUTY, MODE_VOLTAGE };
-enum { CHORE_SETTLE = 0, CHORE_WEATHER = 2 }; /* noise and the schedule have the odd ticks */
+enum { TURN_SETTLE, TURN_STUDY, TURN_WEATHER, TURN_NONE }; /* studies have every odd tick */
 enum { DELIVERING_TICKS = MPPT_TICK_HZ / 20, MOST_PROVING_TICKS = MPPT_TICK_HZ / 2 };
+
+#ifndef MPPT_TRACKER_IS_BUSY
+#define MPPT_TRACKER_IS_BUSY(t) false
+#endif
 
 void mppt_init(mppt_t *m) { mppt_init_with(m, &mppt_settings); }
 
@@ -52,9 +56,11 @@ void mppt_pause(mppt_t *m) { mppt_supervisor_restart(&m->supervisor); }
 
 static bool is_running(const mppt_t *m) { return m->supervisor.state == MPPT_STATE_RUNNING; }
 
+static bool has_switched(const mppt_t *m) { return m->modulator.idle_ticks < DELIVERING_TICKS; }
+
 void mppt_trip(mppt_t *m, mppt_fault_t cause)
 {
-    bool delivering = is_running(m) && m->modulator.idle_ticks < DELIVERING_TICKS;
+    bool delivering = is_running(m) && has_switched(m);
     bool believed = m->sensors.held_ticks <= 1 && !m->sensors.jumped; /* one: merely startling */
     mppt_supervisor_trip(&m->supervisor, cause, delivering && believed);
 }
@@ -87,7 +93,7 @@ static mppt_fault_t take_readings(mppt_t *m, const mppt_sample_t *raw, mppt_samp
 {
     const mppt_settings_t *c = m->settings;
     mppt_fault_t fault = mppt_sensors_read(&m->sensors, c, raw, is_running(m));
-    if (m->studies && fault == MPPT_FAULT_NONE) {
+    if (m->turn == TURN_STUDY && fault == MPPT_FAULT_NONE) {
         fault = mppt_sensors_study(&m->sensors, c);
     }
     bool doubted = mppt_plausibility_wait(&m->plausibility, &m->sensors);
@@ -95,7 +101,7 @@ static mppt_fault_t take_readings(mppt_t *m, const mppt_sample_t *raw, mppt_samp
     s->v_pv_mv = mppt_clamp(s->v_pv_mv, 0, c->v_pv_max_mv);
     m->i_pv_ma = s->i_pv_ma = mppt_clamp(s->i_pv_ma, 0, c->i_pv_trip_ma);
     s->v_out_mv = mppt_max(mppt_reading(&m->sensors, MPPT_V_OUT), 0);
-    if (m->chore == CHORE_WEATHER) {
+    if (m->turn == TURN_WEATHER) {
         mppt_weather_read(&m->weather, c, raw, s->i_pv_ma);
     }
     s->temp_mdegc = MPPT_USUAL_MDEGC + m->weather.warmth_mdegc;
@@ -172,7 +178,9 @@ static int32_t track(mppt_t *m, const mppt_sample_t *s, bool was_limited)
     if (was_limited) {
         mppt_tracker_start(&m->tracker, m->settings, s);
     }
-    return mppt_tracker_step(&m->tracker, m->settings, s);
+    int32_t v_ref_mv = mppt_tracker_step(&m->tracker, m->settings, s);
+    m->busy = MPPT_TRACKER_IS_BUSY(&m->tracker);
+    return v_ref_mv;
 }
 
 static void steer(mppt_t *m, mppt_sample_t *s, bool was_limited)
@@ -190,6 +198,14 @@ static void steer(mppt_t *m, mppt_sample_t *s, bool was_limited)
     }
 }
 
+/* The reading is out of range or, the panel's, so late that the bias has to make up for it. */
+static bool may_overstate_current(const mppt_t *m)
+{
+    int32_t new_bias_q8 = m->observer.bias_q8 - m->observer.lasting_bias_q8;
+    return m->sensors.channel[MPPT_I_LOOP].beyond_ticks > 2 ||
+           (MPPT_LOOP_READS_PANEL && new_bias_q8 > 32 * m->settings->bias_limit_mv);
+}
+
 static void regulate(mppt_t *m, mppt_sample_t *s)
 {
     const mppt_settings_t *c = m->settings;
@@ -199,10 +215,10 @@ static void regulate(mppt_t *m, mppt_sample_t *s)
     mppt_observer_step(&m->observer, c, gains, &m->sensors, &m->modulator);
     bool binding = m->regulator.at_ceiling && !m->modulator.capped &&
                    (proven || m->regulator.wanted_ma < c->proving_ma - c->proving_ma / 8);
-    if (m->chore == CHORE_SETTLE) {
+    if (m->turn == TURN_SETTLE) {
         mppt_observer_settle(&m->observer, c);
         mppt_limits_allow(&m->limits, c, &m->set_points, &m->sensors);
-    } else if (m->studies && m->modulator.on &&
+    } else if (m->turn == TURN_STUDY && m->modulator.on &&
                (proven || 4 * m->proof.continuous_ticks > c->bias_patience_ticks)) {
         bool copes = mppt_schedule_step(&m->schedule, c, m->observer.mismatch_q4, last_mismatch_q4);
         if (!copes && proven) {
@@ -226,8 +242,8 @@ static void regulate(mppt_t *m, mppt_sample_t *s)
         mppt_sensors_expect_motion(&m->sensors);
     }
     m->regulator.demand.margin_mv = m->proof.margin_q8 >> 8;
-    if (!proven || m->sensors.channel[MPPT_I_LOOP].beyond_ticks > 2) {
-        m->regulator.demand.assured_ma = 0; /* the rectifier trusts no such reading */
+    if (MPPT_RECTIFIER_IS_DRIVEN && (!proven || may_overstate_current(m))) {
+        m->regulator.demand.assured_ma = 0;
     }
     mppt_modulator_step(&m->modulator, c, &m->regulator.demand, m->duty_ramp);
 }
@@ -238,8 +254,10 @@ uint16_t mppt_step(mppt_t *m, const mppt_sample_t *raw)
     mppt_sample_t s;
     bool was_running = is_running(m);
     m->chore = (uint8_t)((m->chore + 1u) % MPPT_CHORES);
-    bool charges = mppt_charger_is_due(&m->charger);
-    m->studies = m->chore % 2 != 0 && !charges; /* or the tick would be too long */
+    /* One slow job at most, or the tick would be too long. The charger's waits; others lapse. */
+    bool charges = mppt_charger_is_due(&m->charger) && !m->busy;
+    m->turn = charges || m->busy ? TURN_NONE : m->chore % 2 != 0 ? TURN_STUDY : m->chore;
+    m->busy = false;
     mppt_fault_t fault = take_readings(m, raw, &s);
     if (fault != MPPT_FAULT_NONE) {
         mppt_trip(m, fault);
@@ -252,8 +270,8 @@ uint16_t mppt_step(mppt_t *m, const mppt_sample_t *raw)
     if (!is_running(m)) {
         m->supervisor.barred = mppt_proof_bars_start(&m->proof, &m->sensors);
         mppt_supervisor_wait(&m->supervisor, c, &s, fault != MPPT_FAULT_NONE, m->zero.fresh);
-    } else if (m->chore == CHORE_WEATHER) {
-        mppt_supervisor_watch(&m->supervisor, c, &s);
+    } else if (m->chore == TURN_WEATHER) {
+        mppt_supervisor_watch(&m->supervisor, c, &s, has_switched(m));
     }
     bool runs = is_running(m);
     bool stalled = m->plausibility.stalled && m->mode == MODE_TRACK &&

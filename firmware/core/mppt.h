@@ -21,8 +21,9 @@ typedef struct mppt_controller {
     const mppt_settings_t *settings;
     mppt_set_points_t set_points;
     uint8_t mode;
-    uint8_t chore; /* slow jobs take turns */
-    bool studies;  /* this tick has time for the noise and the schedule */
+    uint8_t chore; /* counts the ticks, in which slow jobs take turns */
+    uint8_t turn;  /* whose this one is */
+    bool busy;     /* the tracker's next step is a long one */
     int32_t command;   /* the duty or the voltage of a manual mode */
     int32_t duty_ramp; /* the highest duty allowed at this tick */
     int32_t v_ref_mv, i_pv_ma;

@@ -12,7 +12,8 @@ enum {
     CLEAR_TICKS = 4 * MPPT_CHANNELS, /* for every channel to be looked at */
     MOST_STRIKES = 10,
     FORGIVE_CHORES = 60 * MPPT_TICK_HZ / MPPT_CHORES,
-    REZERO_CHORES = 600 * MPPT_TICK_HZ / MPPT_CHORES
+    REZERO_CHORES = 600 * MPPT_TICK_HZ / MPPT_CHORES,
+    WEAK_CHORES = MPPT_TICK_HZ / 10 / MPPT_CHORES /* longer than a probe's dip */
 };
 
 static void enter(mppt_supervisor_t *p, mppt_state_t state)
@@ -94,11 +95,15 @@ static void wait_to_start(mppt_supervisor_t *p, const mppt_settings_t *c, const 
     }
 }
 
-void mppt_supervisor_watch(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_sample_t *s)
+void mppt_supervisor_watch(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_sample_t *s,
+                           bool delivering)
 {
+    p->unplugged = s->v_out_mv >= c->v_out_cut_mv && (p->unplugged || delivering);
     if (p->running_chores < REZERO_CHORES) {
         p->strikes = ++p->running_chores == FORGIVE_CHORES ? 0 : p->strikes;
-    } else if (s->i_pv_ma < c->i_weak_ma && p->may_retry) {
+    } else if (s->i_pv_ma >= c->i_weak_ma || !p->may_retry) {
+        p->running_chores = REZERO_CHORES;
+    } else if (++p->running_chores == REZERO_CHORES + WEAK_CHORES) {
         /* An offset that has drifted costs most in weak light, where a pause costs least. */
         p->running_chores = 0;
         enter(p, MPPT_STATE_NIGHT);

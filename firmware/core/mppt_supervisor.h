@@ -25,6 +25,7 @@ void mppt_supervisor_trip(mppt_supervisor_t *p, mppt_fault_t cause, bool deliver
 void mppt_supervisor_wait(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_sample_t *s,
                           bool faulty, bool zeroed);
 /* A chore of running: looks for a reason to stop. */
-void mppt_supervisor_watch(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_sample_t *s);
+void mppt_supervisor_watch(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_sample_t *s,
+                           bool delivering);
 
 #endif

@@ -14,5 +14,7 @@ int32_t mppt_lowest_reference_mv(const mppt_settings_t *c, const mppt_sample_t *
 void mppt_tracker_start(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s);
 /* Returns the voltage, in mV, to hold the panel at. */
 int32_t mppt_tracker_step(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s);
+/* Its header may define MPPT_TRACKER_IS_BUSY(t) to be true before a long step. The core then
+ * leaves out its own slow jobs in that tick, so it must be true in a minority of them. */
 
 #endif

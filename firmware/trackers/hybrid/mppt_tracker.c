@@ -196,6 +196,11 @@ void mppt_tracker_start(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_
     t->chore = CHORE_BEGIN;
 }
 
+bool mppt_has_chore(const mppt_tracker_t *t)
+{
+    return t->chore != CHORE_NONE && t->chore != CHORE_PROBE;
+}
+
 int32_t mppt_tracker_step(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s)
 {
     mppt_dither_t *d = &t->dither;

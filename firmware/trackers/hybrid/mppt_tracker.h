@@ -23,4 +23,7 @@ struct mppt_tracker {
     mppt_probe_t probe;
 };
 
+bool mppt_has_chore(const mppt_tracker_t *t);
+#define MPPT_TRACKER_IS_BUSY mppt_has_chore
+
 #endif
