@@ -121,6 +121,13 @@ def test_the_current_sensor_is_zeroed_by_itself(bench, offset_a):
     assert b.efficiency(4) > 0.998
 
 
+@pytest.mark.parametrize("share", [-0.003, -0.01])
+def test_an_offset_below_the_adcs_range_is_learnt_through_a_dawn(bench, share):
+    b, dawn = bench(), Scenario.of([0, 60, 90], [0, 50, 50], 35, settle_s=65, holds_charge=True)
+    plant = sim.CAREFUL.changed(i_pv={"offset_share": share})
+    assert sim.run_loop(b.project, b.controller, dawn, plant).efficiency > 0.997
+
+
 def test_an_offset_that_drifts_is_zeroed_again_in_weak_light(slow):
     scenario = constant(60, duration_s=640).at(10, i_pv={"offset": 0.4})
     run = sim.run_loop(slow.project, slow.controller, scenario, sim.IDEAL, trace_every=200)

@@ -45,5 +45,7 @@ void mppt_sensing_panel(mppt_observer_t *o, const mppt_settings_t *c, mppt_senso
     mppt_follow(&o->static_i_q4, 16 * hidden_ma, c->hidden_smoothing_q12);
     o->static_i_q4 = mppt_within(o->static_i_q4, 16 * most_ma);
     s->i_pv_ma = o->static_i_q4 >> 4;
-    current->offset = mppt_min(current->offset, -s->i_pv_ma);
+    int32_t noise_ma = mppt_times(16 * n->channel[MPPT_V_PV].gate, c->c_in_q8);
+    noise_ma = mppt_times(noise_ma, c->hidden_smoothing_q12); /* or it would ratchet the offset */
+    current->offset = mppt_min(current->offset, noise_ma - s->i_pv_ma);
 }
