@@ -8,10 +8,6 @@ enum { MODE_TRACK, MODE_DUTY, MODE_VOLTAGE };
 enum { TURN_SETTLE, TURN_STUDY, TURN_WEATHER, TURN_NONE }; /* studies have every odd tick */
 enum { DELIVERING_TICKS = MPPT_TICK_HZ / 20, MOST_PROVING_TICKS = MPPT_TICK_HZ / 2 };
 
-#ifndef MPPT_TRACKER_IS_BUSY
-#define MPPT_TRACKER_IS_BUSY(t) false
-#endif
-
 void mppt_init(mppt_t *m) { mppt_init_with(m, &mppt_settings); }
 
 void mppt_init_with(mppt_t *m, const mppt_settings_t *settings)

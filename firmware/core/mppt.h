@@ -16,6 +16,10 @@ extern "C" {
 #include "mppt_types.h" /* mppt_sample_t and mppt_status_t */
 #include "mppt_weather.h"
 
+#ifndef MPPT_TRACKER_IS_BUSY /* see mppt_tracking.h */
+#define MPPT_TRACKER_IS_BUSY(t) false
+#endif
+
 /* The caller owns it; its fields are private. */
 typedef struct mppt_controller {
     const mppt_settings_t *settings;

@@ -8,16 +8,21 @@ from mpptgen.control.plugin import HEADER, reserved_file_names
 
 MAX_STATE_BYTES = 65_536
 
-# All that the core needs to know of a tracker is how much room to leave for it.
+# All that the core needs to know of a tracker is how much room to leave, and when it is busy.
 _OPAQUE_TRACKER = f"""#pragma once
 #include "mppt_tracking.h"
 struct mppt_tracker {{ uint64_t room[{MAX_STATE_BYTES // 8}]; }};
+bool mppt_opaque_is_busy(const mppt_tracker_t *t);
+#define MPPT_TRACKER_IS_BUSY mppt_opaque_is_busy
 """
 _ASSERTION = f"""#include "{HEADER}"
 #include "mppt_tracking.h"
 _Static_assert(sizeof(mppt_tracker_t) <= {MAX_STATE_BYTES}, "the tracker's state is too large");
 """
 STATE_FITS = {"mppt_state_size.c": _ASSERTION}
+_IS_BUSY = """#include "mppt.h"
+bool mppt_opaque_is_busy(const mppt_tracker_t *t) { return (void)t, MPPT_TRACKER_IS_BUSY(t); }
+"""
 
 
 def translation_units(sources: Mapping[str, str], appendix: str) -> dict[str, str]:
@@ -32,6 +37,7 @@ def translation_units(sources: Mapping[str, str], appendix: str) -> dict[str, st
     headers = {name: text for name, text in sources.items() if not name.endswith(".c")}
     core = headers | {name: sources[name] for name in sources.keys() - tracker}
     own = headers | {name: sources[name] for name in tracker} | STATE_FITS
+    own["mppt_is_busy.c"] = _IS_BUSY
     folders = {"core": _one_unit(core | {HEADER: _OPAQUE_TRACKER}, appendix), "own": own}
     return {f"{at}/{name}": text for at, files in folders.items() for name, text in files.items()}
 
