@@ -40,7 +40,7 @@ class Result(Tabular):
 
     @property
     def global_efficiency(self) -> float:
-        """The efficiency against the global maximum, which a buck may not reach."""
+        """The efficiency against the global maximum, which the stage may not reach."""
         return float(self._weighted(lambda run: run.global_efficiency).sum())
 
     @property

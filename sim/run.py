@@ -67,7 +67,7 @@ class Run(Tabular):
     delivered_j: float  # to the battery and the load
     lost_j: float  # in the converter
     further_j: float  # the part of that which the circuit does not feel: see switching.py
-    global_j: float  # at the global maximum power point, which a buck may not reach
+    global_j: float  # at the global maximum power point, which the stage may not reach
     peak_v_out: float
     peak_i_inductor: float  # the top of the switching ripple, in either direction
     peak_v_pv: float

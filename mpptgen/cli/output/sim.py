@@ -92,7 +92,7 @@ def _out_of_reach(result: "Result") -> str:
     if result.efficiency - result.global_efficiency < 5e-7:
         return ""
     return (
-        f" of what the buck can reach; {100 * result.global_efficiency:.4f} % of the global "
+        f" of what the stage can reach; {100 * result.global_efficiency:.4f} % of the global "
         "maximum, which at times lies below the battery's voltage"
     )
 
