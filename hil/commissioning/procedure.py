@@ -44,8 +44,8 @@ def instructions(project: Project) -> list[str]:
         f"2. Shade the panel evenly, to a short-circuit current of about {levels.i_sc_a:.2g} A, "
         "and note that current.",
         "3. Connect the battery, not full, through a fuse. Then connect the panel.",
-        f"It takes up to {levels.most_a:.2g} A from the panel for some seconds, and twice that "
-        "for milliseconds.",
+        f"It takes up to {levels.most_a:.2g} A from the panel for some seconds, and about "
+        "twice that for milliseconds.",
     ]
 
 

@@ -176,6 +176,12 @@ def test_each_stage_is_measured_on_the_independent_plant_and_its_faults_found(
 
 
 @pytest.mark.thorough
+def test_a_synchronous_buck_starts_though_its_driver_swallows_short_pulses(project):
+    project = on_stage(project, "synchronous buck")
+    assert commission(project, "careful", "duty_offset=-0.01")[0].passed
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("fault", "check"),
     [("i_pv.gain=0.8", "i_pv scale"), ("inductance_scale=0.4", "inductance_uh")],
