@@ -119,13 +119,15 @@ def _load(config: Config, plant: Plant, step_s: float, holds_charge: bool) -> Lo
     battery_siemens, load_siemens = _output_siemens(battery, plant)
     siemens, floor = battery_siemens + load_siemens, (0.0, 0.0, 0.0)
     if siemens:
-        duty = min(converter.duty_max + plant.duty_offset, 1.0)
+        driver = _driver(config, plant)
+        counts = round(converter.duty_max * driver.pwm_counts)
+        duty = min(counts * driver.per_count + plant.duty_offset, 1.0)
         is_buck = TOPOLOGIES[converter.topology].main_feeds
         into, out_of = (duty, 1.0) if is_buck else (1.0, 1 - duty)  # over the inductor's current
         ohm = converter.resistance_mohm * plant.resistance_scale * 1e-3 + out_of**2 / siemens
         ohm += into * (1 - into) * plant.c_in_esr_mohm * 1e-3
         ohm += out_of * (1 - out_of) * plant.c_out_esr_mohm * 1e-3
-        dead = 2 * _driver(config, plant).dead_time if converter.synchronous else 1.0
+        dead = 2 * driver.dead_time if converter.synchronous else 1.0
         drop_v = converter.diode_drop_v * min(dead, 1 - duty)
         floor = (out_of * battery_siemens / siemens / into, drop_v / into, ohm / into**2)
     return Load(

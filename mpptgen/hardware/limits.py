@@ -26,6 +26,7 @@ TRIP_OVER_LIMIT = 1.24
 LEAST_LIMIT_ROOM, LEAST_TRIP_ROOM, HIGHEST_TRIP = 0.05, 0.15, 0.9
 HIGHEST_LIMIT = 0.95  # of the inductor's or the output's sensor, which may clip below the trip
 RIPPLE_ROOM = 0.75  # between limit and trip: half the ripple, with a soft inductor
+ROOM_FOR_NOISE = 1.4  # times that, in a derived limit: a small inductor also passes more noise
 CHARGING_OVER_RATING = 4 / 3  # of Voc x Isc, into an empty battery
 CHARGING_A_PER_AH = 0.5
 
@@ -155,7 +156,7 @@ def _sensor_bounds(config: Config, panel: Panel, side: str) -> list[Bound]:
 
 def _ripple_room_a(config: Config, panel: Panel, side: str) -> float:
     stage = stage_of(config, panel)
-    return 1.05 * RIPPLE_ROOM * stage.ripple_a * (stage.inductor_side == side)
+    return ROOM_FOR_NOISE * RIPPLE_ROOM * stage.ripple_a * (stage.inductor_side == side)
 
 
 def _above(limit: Bound, room_a: float) -> Bound:
