@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mpptgen.config import Config
-from mpptgen.control.loop_gains import LoopGains, LoopTask, design_loop
+from mpptgen.control.loop_costs import LoopTask
+from mpptgen.control.loop_gains import LoopGains, design_loop
 from mpptgen.control.loop_model import LoopCircuit
 from mpptgen.errors import InputError
 from mpptgen.hardware.channels import I_INDUCTOR, I_OUT, I_PV, V_OUT, V_PV, SensorChannel

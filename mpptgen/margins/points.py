@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from mpptgen.checks.rating import charging_v, empty_v, full_v, rated_share
-from mpptgen.control.loop_gains import SCAN_LAG_TICKS
+from mpptgen.control.loop_costs import SCAN_LAG_TICKS
 from mpptgen.hardware.stages import stage_of
 from mpptgen.losses import rated_point
 from mpptgen.losses.period import lowest_panel_v
