@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpptgen._support.jit import kernel
-from mpptgen.hil.capture import Floats
+from mpptgen.hil.monitor.capture import Floats
 
 SENSED = ("v_pv", "v_out", "i_pv", "i_inductor", "i_out")  # the columns of `respond`
 

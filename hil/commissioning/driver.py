@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from mpptgen.control import Fault, State
-from mpptgen.hil.capture import Capture, held_trip, record, release_capture
 from mpptgen.hil.commissioning.checklist import Checklist
 from mpptgen.hil.device import Device
-from mpptgen.hil.status import BoardStatus, words
+from mpptgen.hil.device.status import BoardStatus, words
+from mpptgen.hil.monitor.capture import Capture, held_trip, record, release_capture
 
 _START_S = 3.0  # a charger looks at the battery first, and a trip's back-off may have to pass
 _LOOK_S = 0.005

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpptgen.hil.capture import Capture, Floats
 from mpptgen.hil.commissioning.levels import BenchLevels
 from mpptgen.hil.commissioning.rest import Rest
 from mpptgen.hil.commissioning.trial import CaptureTrial
 from mpptgen.hil.commissioning.unknowns import shared_unknowns
+from mpptgen.hil.monitor.capture import Capture, Floats
 
 _STEP = 1e-4  # of a spread, for a derivative
 _MOST_ITERATIONS = 60

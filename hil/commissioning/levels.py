@@ -8,7 +8,7 @@ import numpy as np
 from mpptgen.config import Config
 from mpptgen.hardware.channels import SensorChannel, fitted_channels
 from mpptgen.hardware.stages import Stage, stage_of
-from mpptgen.hil.capture import Floats
+from mpptgen.hil.monitor.capture import Floats
 from mpptgen.project import Project
 
 POWER_SHARE = 1 / 3  # of the current that the limits, or else the panel, allow

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from mpptgen._support.progress import progress
 from mpptgen.errors import CheckFailed, InputError, suggestion
-from mpptgen.hil.capture import Capture, held_trip, release_capture, save_capture
 from mpptgen.hil.commissioning.checklist import Checklist, Stopped
 from mpptgen.hil.commissioning.driver import BenchDriver
 from mpptgen.hil.commissioning.fit import fit_circuit
@@ -19,9 +18,10 @@ from mpptgen.hil.commissioning.rest import Rest, check_rest, check_slow_sensors
 from mpptgen.hil.commissioning.result import Commissioning, MeasuredValue, save_values, unused_path
 from mpptgen.hil.commissioning.steps import record_steps
 from mpptgen.hil.device import Device
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.reach import reach
 from mpptgen.hil.emulator.hidden import HiddenHardware
-from mpptgen.hil.jobs import reach
-from mpptgen.hil.ports import LinkError
+from mpptgen.hil.monitor.capture import Capture, held_trip, release_capture, save_capture
 from mpptgen.project import Project
 
 METER = {

@@ -8,11 +8,11 @@ from itertools import combinations
 from mpptgen.control.sensor_settings import MOST_OFFSET
 from mpptgen.hardware.boards.sensors import ADC_COUNTS, Line, sensor_scales
 from mpptgen.hardware.channels import fitted_channels
-from mpptgen.hil.capture import Capture
 from mpptgen.hil.commissioning.checklist import Checklist
 from mpptgen.hil.commissioning.levels import BenchLevels
 from mpptgen.hil.commissioning.signals import SteadyReading, find_ripple_hz, steady_readings
-from mpptgen.hil.status import BoardStatus
+from mpptgen.hil.device.status import BoardStatus
+from mpptgen.hil.monitor.capture import Capture
 
 MOST_GAIN_ERROR, WORTH_CALIBRATING = 0.05, 0.005  # of a voltage
 USUAL_OFFSET = 0.025  # of a current's full scale

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpptgen.hil.capture import Capture, Floats
+from mpptgen.hil.monitor.capture import Capture, Floats
 
 _RIPPLE_HZ = np.arange(90, 131, 0.5)  # twice the mains' frequency
 _SPIKE_SIGMAS = 5

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import ndtr
 
 from mpptgen.hardware.boards import pwm_counts
-from mpptgen.hil.capture import Capture, Floats
 from mpptgen.hil.commissioning.circuit import SENSED, CaptureStart, FittedParts, Switching, respond
 from mpptgen.hil.commissioning.levels import BenchLevels
 from mpptgen.hil.commissioning.rest import Rest
 from mpptgen.hil.commissioning.signals import steady_readings
 from mpptgen.hil.commissioning.unknowns import Unknown
+from mpptgen.hil.monitor.capture import Capture, Floats
 
 
 class CaptureTrial:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mpptgen.hil.capture import Capture
 from mpptgen.hil.commissioning.levels import BenchLevels
 from mpptgen.hil.commissioning.rest import Rest
 from mpptgen.hil.commissioning.signals import steady_readings
+from mpptgen.hil.monitor.capture import Capture
 
 
 class Unknown(NamedTuple):

@@ -3,10 +3,10 @@
 from collections import deque
 
 from mpptgen.hardware.boards import Board
+from mpptgen.hil.device.protocol import BAUD
 from mpptgen.hil.emulator.bus import Bus, require
 from mpptgen.hil.emulator.clocks import Clocks
 from mpptgen.hil.emulator.pins import Pins
-from mpptgen.hil.protocol import BAUD
 
 _BAUD_TOLERANCE = 0.025
 

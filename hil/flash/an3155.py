@@ -9,7 +9,7 @@ from operator import xor
 
 import serial
 
-from mpptgen.hil.ports import LinkError, unplugged
+from mpptgen.hil.device.ports import LinkError, unplugged
 
 BAUD = 115_200  # the highest that the bootloader is specified to detect
 SYNC, ACK, NACK = b"\x7f", b"\x79", b"\x1f"

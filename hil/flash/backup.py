@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from mpptgen._support.files import read_json, write_json
 from mpptgen.hil.device import Calibration, Device
-from mpptgen.hil.ports import usb_serial_number
+from mpptgen.hil.device.ports import usb_serial_number
 from mpptgen.project import Project
 
 FORMAT_VERSION = 1

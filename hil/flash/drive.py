@@ -10,8 +10,8 @@ from mpptgen.codegen.link import image_identity
 from mpptgen.errors import CheckFailed, InputError
 from mpptgen.hardware.boards import Board
 from mpptgen.hil.device import connect
+from mpptgen.hil.device.ports import LinkError
 from mpptgen.hil.flash.backup import back_up, backup_path, restore
-from mpptgen.hil.ports import LinkError
 from mpptgen.project import Project
 
 MOUNTS = ("media/*/NOD*_*", "media/NOD*_*", "run/media/*/NOD*_*", "Volumes/NOD*_*")

@@ -9,10 +9,10 @@ from pathlib import Path
 from mpptgen._support.files import write_atomic
 from mpptgen.hardware.boards import Board
 from mpptgen.hil.device import connect
+from mpptgen.hil.device.handshake import check_image
 from mpptgen.hil.emulator.launch import emulated_board, flash_contents
 from mpptgen.hil.flash.emulated_rom import EmulatedRom
 from mpptgen.hil.flash.uart import flash_by_uart
-from mpptgen.hil.handshake import check_image
 from mpptgen.project import Project
 
 

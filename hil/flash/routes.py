@@ -6,11 +6,11 @@ from typing import NamedTuple
 from mpptgen.errors import CheckFailed, InputError, suggestion
 from mpptgen.hardware.boards import Board
 from mpptgen.hil.device import connect
+from mpptgen.hil.device.ports import LinkError, find_port, only_adapters, usb_ports
 from mpptgen.hil.flash.drive import find_drives, flash_by_drive
 from mpptgen.hil.flash.emulated import flash_emulated
 from mpptgen.hil.flash.stlink import TOOLS, flash_by_stlink, installed_tools
 from mpptgen.hil.flash.uart import flash_by_uart
-from mpptgen.hil.ports import LinkError, find_port, only_adapters, usb_ports
 from mpptgen.pipeline import build
 from mpptgen.project import Project
 

@@ -8,9 +8,9 @@ import serial
 from mpptgen._support.progress import progress
 from mpptgen.errors import CheckFailed, InputError
 from mpptgen.hardware.boards import Board
+from mpptgen.hil.device.ports import LinkError, open_port
 from mpptgen.hil.flash.an3155 import BAUD, BLOCK_BYTES, POLL_S, Bootloader, Refused
 from mpptgen.hil.flash.chip import READ_PROTECTED, check_chip
-from mpptgen.hil.ports import LinkError, open_port
 
 _WORD_BYTES = 8  # the G0 and G4 program a double word at a time
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mpptgen.errors import CheckFailed
 from mpptgen.hil import HilResult, run_hil
-from mpptgen.hil.runner import quick_scenario
+from mpptgen.hil.lockstep.scenarios import quick_scenario
 from mpptgen.pipeline.reuse import Results
 from mpptgen.project import Project
 from mpptgen.toolchain.host import HostController

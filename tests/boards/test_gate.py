@@ -3,10 +3,10 @@
 import pytest
 
 from mpptgen.control import Fault, State
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import Command, ResetCause
 from mpptgen.hil.emulator.chip import HARD_FAULT, NMI, WatchdogReset
 from mpptgen.hil.emulator.machine import Machine
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import Command, ResetCause
 from tests.support.bench import after_each_write
 
 

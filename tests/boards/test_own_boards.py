@@ -5,10 +5,10 @@ import pytest
 from mpptgen.codegen.link import image_identity
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards import board_of, wire
+from mpptgen.hil.device.protocol import Command
 from mpptgen.hil.flash.emulated import serve_rom
 from mpptgen.hil.flash.emulated_rom import EmulatedRom
 from mpptgen.hil.flash.uart import flash_by_uart
-from mpptgen.hil.protocol import Command
 from mpptgen.project import Project
 from mpptgen.toolchain.image import compile_image
 from tests.support.bench import Bench

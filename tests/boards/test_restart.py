@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from mpptgen.control import State
-from mpptgen.hil.protocol import Command
+from mpptgen.hil.device.protocol import Command
 from mpptgen.toolchain.elf import Elf
 
 BOARD = "nucleo-g071rb"

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from mpptgen.hil.device import Calibration
+from mpptgen.hil.device.protocol import Command
 from mpptgen.hil.emulator.flash import PowerCut
-from mpptgen.hil.protocol import Command
 
 FIRST, SECOND, THIRD = (Calibration(1 + n / 64, n / 8) for n in (1, 2, 3))
 

@@ -1,7 +1,7 @@
 """The stack's bound, against what the emulated firmware really uses."""
 
 from mpptgen.hil.device import Calibration
-from mpptgen.hil.protocol import Command
+from mpptgen.hil.device.protocol import Command
 from mpptgen.toolchain.elf import Elf
 from mpptgen.toolchain.stack import CallGraph
 

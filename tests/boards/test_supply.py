@@ -5,11 +5,11 @@ import unicorn
 
 from mpptgen.control import State
 from mpptgen.hardware.boards import load_board
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import Command
 from mpptgen.hil.emulator.bus import Violation
 from mpptgen.hil.emulator.core import Core
 from mpptgen.hil.emulator.launch import meter_library
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import Command
 
 WITH_A_SYSTEM_BREAK = ["nucleo-g474re", "nucleo-g071rb"]
 

@@ -19,9 +19,9 @@ from mpptgen.errors import InputError
 from mpptgen.hardware import boards
 from mpptgen.hardware.boards import wire
 from mpptgen.hil import connect
-from mpptgen.hil.history import read_counters, read_log
-from mpptgen.hil.protocol import Command, encode
-from mpptgen.hil.set_points import read_set_points
+from mpptgen.hil.device.protocol import Command, encode
+from mpptgen.hil.monitor.history import read_counters, read_log
+from mpptgen.hil.monitor.set_points import read_set_points
 from mpptgen.toolchain.image import compile_image
 from tests.support.bench import Bench
 

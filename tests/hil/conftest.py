@@ -13,7 +13,7 @@ from mpptgen.codegen import portable_sources
 from mpptgen.codegen.link import link_sources
 from mpptgen.codegen.telemetry import telemetry_sources
 from mpptgen.hil import connect
-from mpptgen.hil.protocol import ResetCause
+from mpptgen.hil.device.protocol import ResetCause
 from mpptgen.toolchain import host_library
 
 HERE = Path(__file__).parent

@@ -6,8 +6,8 @@ import pytest
 
 from mpptgen.control import Fault, State
 from mpptgen.hil import release_capture, take_capture
-from mpptgen.hil.capture import Phase, record
-from mpptgen.hil.protocol import Command, Reply, decode, encode
+from mpptgen.hil.device.protocol import Command, Reply, decode, encode
+from mpptgen.hil.monitor.capture import Phase, record
 
 DEPTH = 123  # rows of four words, in the host board's 2,000 bytes
 

@@ -12,10 +12,10 @@ import serial
 from mpptgen.control import State
 from mpptgen.hardware.channels import sample_channels
 from mpptgen.hil.commissioning.levels import BenchLevels
+from mpptgen.hil.device.protocol import Command, Reply, decode, encode
+from mpptgen.hil.device.status import BoardStatus
 from mpptgen.hil.emulator import powered_board
 from mpptgen.hil.emulator.hidden import HiddenHardware
-from mpptgen.hil.protocol import Command, Reply, decode, encode
-from mpptgen.hil.status import BoardStatus
 from mpptgen.sim import replay
 from mpptgen.toolchain.image import compile_image
 from tests.support.powered_host import on_simulator, on_switched_plant, shaded

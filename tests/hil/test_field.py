@@ -9,10 +9,10 @@ import pytest
 from mpptgen.control import Fault
 from mpptgen.errors import CheckFailed, InputError
 from mpptgen.hil.device import Device
-from mpptgen.hil.history import read_counters, read_log
-from mpptgen.hil.link import Link
-from mpptgen.hil.protocol import Command, ResetCause
-from mpptgen.hil.set_points import change_set_points, parse_set_points, read_set_points
+from mpptgen.hil.device.link import Link
+from mpptgen.hil.device.protocol import Command, ResetCause
+from mpptgen.hil.monitor.history import read_counters, read_log
+from mpptgen.hil.monitor.set_points import change_set_points, parse_set_points, read_set_points
 from mpptgen.toolchain import host_library
 from tests.support.field import Activity
 

@@ -13,13 +13,13 @@ from mpptgen.errors import CheckFailed, InputError
 from mpptgen.hardware.boards import BOARD_NAMES, load_board
 from mpptgen.hil import connect, flash_board, run_hil
 from mpptgen.hil.device import Calibration
+from mpptgen.hil.device.ports import LinkError, find_port
 from mpptgen.hil.emulator import emulated_board
 from mpptgen.hil.flash import an3155, drive, routes
 from mpptgen.hil.flash.emulated import flash_file, serve_rom
 from mpptgen.hil.flash.emulated_rom import EmulatedRom
 from mpptgen.hil.flash.stlink import flash_by_stlink
 from mpptgen.hil.flash.uart import flash_by_uart
-from mpptgen.hil.ports import LinkError, find_port
 from mpptgen.project import Project
 
 IMAGE = random.Random(0).randbytes(4099)

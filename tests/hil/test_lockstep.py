@@ -12,10 +12,10 @@ import pytest
 from mpptgen.codegen import emit
 from mpptgen.errors import InputError
 from mpptgen.hil import run_hil
-from mpptgen.hil.link import Link
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import ResetCause
-from mpptgen.hil.runner import quick_scenario
+from mpptgen.hil.device.link import Link
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import ResetCause
+from mpptgen.hil.lockstep.scenarios import quick_scenario
 from mpptgen.sim import constant, run_loop
 from mpptgen.toolchain.host import HostController
 from mpptgen.toolchain.image import compile_image

@@ -12,9 +12,9 @@ import pytest
 from mpptgen.control import State
 from mpptgen.errors import CheckFailed, InputError
 from mpptgen.hil import calibrate, connect, save_curve, trace_curve, watch
+from mpptgen.hil.device.protocol import Command, ResetCause, decode
 from mpptgen.hil.emulator import launch, powered_board
 from mpptgen.hil.flash.backup import back_up
-from mpptgen.hil.protocol import Command, ResetCause, decode
 from mpptgen.panel.measured import flaw, read_curves
 from mpptgen.sim import constant, curve_at
 from mpptgen.toolchain.image import compile_image

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from mpptgen._support.rendering import firmware_sources
 from mpptgen.control import State
-from mpptgen.hil.link import Link
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import BAUD, VERSION, Command, Reply, ResetCause, decode, encode
+from mpptgen.hil.device.link import Link
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import BAUD, VERSION, Command, Reply, ResetCause, decode, encode
 from mpptgen.toolchain.zig import source_arguments, write_sources
 
 INT32 = st.integers(-(2**31), 2**31 - 1)

@@ -7,9 +7,9 @@ import pytest
 from mpptgen.cli.output.monitor import display
 from mpptgen.hardware.channels import CHANNELS
 from mpptgen.hil import calibrate, run_hil, trace_curve, watch
-from mpptgen.hil.jobs import reach
-from mpptgen.hil.runner import quick_scenario
-from mpptgen.hil.status import BoardStatus
+from mpptgen.hil.device.reach import reach
+from mpptgen.hil.device.status import BoardStatus
+from mpptgen.hil.lockstep.scenarios import quick_scenario
 from mpptgen.sim import constant, curve_at, run_loop
 from mpptgen.toolchain.host import HostController
 

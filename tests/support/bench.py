@@ -2,12 +2,12 @@
 
 from mpptgen.hardware.boards import wire
 from mpptgen.hil.device import Device
+from mpptgen.hil.device.link import Link
 from mpptgen.hil.emulator.bus import Bus
 from mpptgen.hil.emulator.flash import FlashArray
 from mpptgen.hil.emulator.gates import Bridge
 from mpptgen.hil.emulator.launch import adc_counts, flash_contents, meter_library
 from mpptgen.hil.emulator.machine import Machine
-from mpptgen.hil.link import Link
 
 NUCLEOS = ("nucleo-f446re", "nucleo-g071rb", "nucleo-g474re")
 

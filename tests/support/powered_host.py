@@ -18,10 +18,10 @@ from mpptgen.codegen.link import link_sources
 from mpptgen.hardware.boards import wire
 from mpptgen.hardware.boards.sensors import ADC_COUNTS
 from mpptgen.hardware.channels import sample_channels
-from mpptgen.hil import device
 from mpptgen.hil.commissioning.levels import BenchLevels
 from mpptgen.hil.commissioning.procedure import commission_board
-from mpptgen.hil.link import Link
+from mpptgen.hil.device import connection
+from mpptgen.hil.device.link import Link
 from mpptgen.sim import PythonController, run_loop
 from mpptgen.toolchain import host_library
 
@@ -115,9 +115,9 @@ class PoweredHost:
         clock = SimpleNamespace(sleep=lambda s: self._pass(round(s * tick_hz)), monotonic=time.time)
         (thread := threading.Thread(target=self._loop, daemon=True)).start()
         self._done.acquire()
-        board = device.Device(Link(self), lambda: self._project)
+        board = connection.Device(Link(self), lambda: self._project)
         try:
-            with mock.patch.object(device, "time", clock):
+            with mock.patch.object(connection, "time", clock):
                 yield board
         finally:
             self.status, self._left = board.status(), -1

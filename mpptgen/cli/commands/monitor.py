@@ -70,10 +70,11 @@ def monitor(
     """Show a board's live values and faults; arm, set, calibrate, trace or capture."""
     from mpptgen.cli.output.history import read_kept
     from mpptgen.cli.output.monitor import display, status_json
-    from mpptgen.hil.calibration import Measurement
-    from mpptgen.hil.jobs import BoardJobs, reach
-    from mpptgen.hil.monitor import check_log, check_timing, watch
-    from mpptgen.hil.set_points import parse_set_points
+    from mpptgen.hil.device.reach import reach
+    from mpptgen.hil.monitor.calibration import Measurement
+    from mpptgen.hil.monitor.jobs import BoardJobs
+    from mpptgen.hil.monitor.set_points import parse_set_points
+    from mpptgen.hil.monitor.watching import check_log, check_timing, watch
 
     @cache
     def open_project() -> "Project":

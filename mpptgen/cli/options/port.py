@@ -17,7 +17,7 @@ EmulateOption = Annotated[bool, typer.Option("--emulate", help="Use an emulated 
 
 def chosen_port(port: str | None, emulate: bool) -> str | None:
     """The port of a real board, or None for an emulated one."""
-    from mpptgen.hil.ports import find_port
+    from mpptgen.hil.device.ports import find_port
 
     if port and emulate:
         raise InputError("Give --port or --emulate, not both.")

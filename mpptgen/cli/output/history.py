@@ -6,8 +6,8 @@ from typing import Any
 
 from mpptgen.cli.shell import table
 from mpptgen.hil.device import Device
-from mpptgen.hil.history import EnergyCounters, LogEntry, read_counters, read_log
-from mpptgen.hil.set_points import KeptSetPoint, read_set_points
+from mpptgen.hil.monitor.history import EnergyCounters, LogEntry, read_counters, read_log
+from mpptgen.hil.monitor.set_points import KeptSetPoint, read_set_points
 
 
 def read_kept(device: Device, set_points: bool, history: bool) -> tuple[dict[str, Any], list[str]]:

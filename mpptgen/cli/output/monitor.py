@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from mpptgen.hardware.channels import IRRADIANCE
-from mpptgen.hil.status import BoardStatus
+from mpptgen.hil.device.status import BoardStatus
 
 _DECIMALS = {"V": 2, "A": 3, "W": 1, "°C": 1, "": 3}
 

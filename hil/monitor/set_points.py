@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mpptgen.errors import CheckFailed, InputError, suggestion
 from mpptgen.hil.device import Device
-from mpptgen.hil.protocol import Command
+from mpptgen.hil.device.protocol import Command
 
 # In the firmware's order, each with its steps in one unit.
 STEPS = {

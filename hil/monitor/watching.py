@@ -11,8 +11,8 @@ from pathlib import Path
 
 from mpptgen.errors import InputError
 from mpptgen.hil.device import Device
-from mpptgen.hil.logs import check_appendable, csv_line
-from mpptgen.hil.status import BoardStatus
+from mpptgen.hil.device.status import BoardStatus
+from mpptgen.hil.monitor.logs import check_appendable, csv_line
 
 INTERVAL_S = 0.5
 _IN_ASCII = str.maketrans({"°": "deg", "²": "2"})

@@ -1,23 +1,19 @@
 """What `mpptgen monitor` does to a board besides watching it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mpptgen.errors import InputError
-from mpptgen.hil.calibration import Measurement, apply_measurements, reset_calibration
-from mpptgen.hil.device import Device, connect
-from mpptgen.hil.logs import check_appendable
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import ResetCause
-from mpptgen.hil.set_points import change_set_points, read_set_points
-from mpptgen.hil.tracer import CURVE_COLUMNS, save_curve, trace_curve
-
-if TYPE_CHECKING:  # looking at a real board needs no design
-    from mpptgen.hil.emulator.hidden import HiddenHardware
-    from mpptgen.project import Project
+from mpptgen.hil.device import Device
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import ResetCause
+from mpptgen.hil.monitor.calibration import Measurement, apply_measurements, reset_calibration
+from mpptgen.hil.monitor.logs import check_appendable
+from mpptgen.hil.monitor.set_points import change_set_points, read_set_points
+from mpptgen.hil.monitor.tracer import CURVE_COLUMNS, save_curve, trace_curve
 
 _START_S, _CHECKED_START_S = 0.1, 0.5  # a charger looks at the battery first
 _CALIBRATION_SETTLE_S = 1.0
@@ -43,7 +39,7 @@ class BoardJobs:
         if self.trace:
             check_appendable(self.trace, CURVE_COLUMNS)
         if self.capture:
-            from mpptgen.hil.capture import check_capture_path
+            from mpptgen.hil.monitor.capture import check_capture_path
 
             check_capture_path(self.capture)
 
@@ -85,7 +81,11 @@ class BoardJobs:
         """After the watching, so that a trip in that time is what the capture holds."""
         if not self.capture:
             return {}
-        from mpptgen.hil.capture import release_capture, save_capture, take_capture  # needs numpy
+        from mpptgen.hil.monitor.capture import (  # needs numpy
+            release_capture,
+            save_capture,
+            take_capture,
+        )
 
         capture = take_capture(device)
         plot, ticks = save_capture(capture, self.capture), len(capture.time_s)
@@ -122,21 +122,3 @@ def _trace(device: Device, path: Path, tell: Callable[[str], None]) -> dict[str,
     (p_mp, v_mp), v_oc = curve.maximum_power_point, curve.voltage[0]
     tell(f"Curve {number} in {path}: {p_mp:.1f} W at {v_mp:.2f} V; open circuit {v_oc:.2f} V.")
     return {"file": path, "curve": number, "p_mp": p_mp, "v_mp": v_mp, "v_oc": v_oc}
-
-
-@contextmanager
-def reach(
-    port: str | None, open_project: Callable[[], "Project"], hidden: "HiddenHardware | None" = None
-) -> Iterator[Device]:
-    """The board on `port`; with none, an emulated one on a simulated power stage."""
-    with ExitStack() as stack:
-        if port is None:
-            from mpptgen.hil.emulator import powered_board
-            from mpptgen.hil.flash.emulated import flash_file
-            from mpptgen.toolchain.image import compile_image
-
-            project = open_project()
-            image, flash = compile_image(project).elf, flash_file(project)
-            board = powered_board(project, image, flash=flash, hidden=hidden)
-            port = stack.enter_context(board)
-        yield stack.enter_context(connect(port, project=open_project))

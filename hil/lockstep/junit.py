@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from mpptgen._support.files import write_atomic
-from mpptgen.hil.lockstep import LockStepRun
+from mpptgen.hil.lockstep.loop import LockStepRun
 
 # XML 1.0 has no way at all to hold these, so they are spelt out, as in \x1b.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

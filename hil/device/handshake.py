@@ -3,7 +3,7 @@
 from mpptgen.codegen.link import PORTABLE, Identity, checksum, image_identity
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards import BOARD_NAMES
-from mpptgen.hil.device import Device
+from mpptgen.hil.device.connection import Device
 from mpptgen.project import Project
 
 

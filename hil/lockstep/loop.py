@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mpptgen.hardware.channels import sample_channels
-from mpptgen.hil.link import Link
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import Command
+from mpptgen.hil.device.link import Link
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import Command
 from mpptgen.project import Project
 from mpptgen.sim import PythonController, Sample, Scenario, run_loop
 from mpptgen.toolchain.host import HostController

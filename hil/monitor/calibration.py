@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from mpptgen.errors import InputError, suggestion
 from mpptgen.hardware.channels import TEMP, V_OUT
 from mpptgen.hil.device import Calibration, Device
-from mpptgen.hil.status import SENSORS
+from mpptgen.hil.device.status import SENSORS
 
 READINGS = 64
 # The firmware has the same bound: a correction also moves what the trips see.

@@ -9,7 +9,7 @@ from mpptgen._support.progress import progress
 from mpptgen.control import State
 from mpptgen.errors import CheckFailed
 from mpptgen.hil.device import Device
-from mpptgen.hil.logs import check_appendable, csv_line
+from mpptgen.hil.monitor.logs import check_appendable, csv_line
 
 POINTS = 48
 _READINGS = 6  # averaged into each point

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mpptgen.control import Fault
 from mpptgen.hil.device import Device
-from mpptgen.hil.protocol import Command, ResetCause
+from mpptgen.hil.device.protocol import Command, ResetCause
 
 _RESET = 0x80
 _ENTRIES = 16

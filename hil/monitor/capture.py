@@ -13,10 +13,10 @@ from mpptgen._support.files import write_atomic
 from mpptgen.control import Fault
 from mpptgen.errors import InputError
 from mpptgen.hil.device import Device
-from mpptgen.hil.logs import check_appendable, csv_line
-from mpptgen.hil.ports import LinkError
-from mpptgen.hil.protocol import Command
-from mpptgen.hil.status import ONE_Q16, SENSORS, words
+from mpptgen.hil.device.ports import LinkError
+from mpptgen.hil.device.protocol import Command
+from mpptgen.hil.device.status import ONE_Q16, SENSORS, words
+from mpptgen.hil.monitor.logs import check_appendable, csv_line
 from mpptgen.plotting import new_figure, save_figure
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mpptgen.errors import InputError
 from mpptgen.hardware.channels import CHANNELS, SensorChannel
-from mpptgen.hil.link import PATIENCE_S, RETRY_S, Link
-from mpptgen.hil.ports import LinkError, open_port
-from mpptgen.hil.protocol import BAUD, VERSION, Command, ResetCause
-from mpptgen.hil.status import ONE_Q16, SENSORS, BoardStatus
+from mpptgen.hil.device.link import PATIENCE_S, RETRY_S, Link
+from mpptgen.hil.device.ports import LinkError, open_port
+from mpptgen.hil.device.protocol import BAUD, VERSION, Command, ResetCause
+from mpptgen.hil.device.status import ONE_Q16, SENSORS, BoardStatus
 
 if TYPE_CHECKING:  # looking at a board needs no design, nor the time that opening one takes
     from mpptgen.project import Project
@@ -53,7 +53,7 @@ class Device:
     @cached_property
     def design(self) -> "Project":
         """The project that the board holds. InputError if it holds another."""
-        from mpptgen.hil.handshake import check_image
+        from mpptgen.hil.device.handshake import check_image
 
         project = (self._open_project or _project_here)()
         check_image(self, project)

@@ -6,8 +6,16 @@ from collections.abc import Iterable
 
 import serial
 
-from mpptgen.hil.ports import LinkError, unplugged
-from mpptgen.hil.protocol import END_OF_FRAME, Command, Message, Reply, ResetCause, decode, encode
+from mpptgen.hil.device.ports import LinkError, unplugged
+from mpptgen.hil.device.protocol import (
+    END_OF_FRAME,
+    Command,
+    Message,
+    Reply,
+    ResetCause,
+    decode,
+    encode,
+)
 
 RETRY_S = 0.025  # the port's read timeout; longer than the 16 ms that USB adapters may hold a byte
 PATIENCE_S = 3.0

@@ -1,0 +1,1 @@
+"""`mpptgen hil`: a board in the simulator's loop, compared tick by tick with the host build."""

@@ -1,0 +1,1 @@
+"""`mpptgen monitor`: watch, set, calibrate, trace and capture a running board."""
