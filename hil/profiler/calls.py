@@ -1,18 +1,17 @@
 """Calls one function of an ELF many times, on an emulated core in its own process."""
 
-import pickle
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mpptgen.errors import CheckFailed
+from mpptgen._support.apart import call_apart
 from mpptgen.hil.emulator.launch import meter_library
-from mpptgen.toolchain.elf import Elf
+
+if TYPE_CHECKING:  # the core's process imports this module too
+    from mpptgen.toolchain.elf import Elf
 
 TIMEOUT_S = 120
 
@@ -25,8 +24,26 @@ class Calls(NamedTuple):
     outputs: NDArray[np.int64]
 
 
+class CallJob(NamedTuple):
+    name: str
+    cpu: str
+    origin: int
+    code: bytes
+    meter_library: Path
+    setup: list[int]
+    function: int
+    arguments: Sequence[str]
+    rows: NDArray[np.int32]
+    output_words: int
+
+    def run(self) -> Calls:
+        from mpptgen.hil.profiler.core import run_calls  # only in a process of its own
+
+        return run_calls(self)
+
+
 def count_calls(
-    elf: Elf,
+    elf: "Elf",
     cpu: str,
     function: str,
     rows: ArrayLike,
@@ -40,25 +57,8 @@ def count_calls(
     "input" points to the row. "state" lasts from call to call, and is first passed to each
     function in `setup`.
     """
-    job = {
-        "cpu": cpu,
-        "origin": elf.origin,
-        "code": elf.binary,
-        "meter": meter_library(),
-        "setup": [elf.address(name) for name in setup],
-        "function": elf.address(function),
-        "arguments": list(arguments),
-        "rows": np.asarray(rows, dtype=np.int32),
-        "output_words": output_words,
-    }
-    command = [sys.executable, "-P", str(Path(__file__).with_name("core.py"))]
-    try:
-        done = subprocess.run(
-            command, input=pickle.dumps(job), capture_output=True, timeout=TIMEOUT_S
-        )
-    except subprocess.TimeoutExpired:
-        raise CheckFailed(f"{function} did not finish in {TIMEOUT_S} s of emulation") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip()
-        raise CheckFailed(f"{function} failed on the emulated {cpu}: {cause}")
-    return Calls(*pickle.loads(done.stdout))
+    job = CallJob(
+        function, cpu, elf.origin, elf.binary, meter_library(), [*map(elf.address, setup)],
+        elf.address(function), arguments, np.asarray(rows, dtype=np.int32), output_words,
+    )  # fmt: skip
+    return call_apart(job.run, f"the emulation of {function}", TIMEOUT_S)

@@ -1,19 +1,16 @@
-"""The emulated core: a script that reads a pickled job on stdin and answers on stdout.
-
-It is a process of its own because unicorn is under the GPL.
-"""
+"""The emulated core. It runs in a process of its own, because Unicorn is under the GPL."""
 
 import ctypes
-import pickle
-import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from unicorn import UC_ARCH_ARM, UC_MODE_THUMB, arm_const
 from unicorn.unicorn_py3.unicorn import Uc, UcError
 
+from mpptgen.errors import CheckFailed
 from mpptgen.hil.emulator.meter import attach_meter
+from mpptgen.hil.profiler.calls import CallJob, Calls
 
 RAM, RAM_BYTES, PAGE_BYTES = 0x2000_0000, 0x10_0000, 0x1000
 OFFSETS = {"state": 0x8_0000, "input": 0x9_0000, "output": 0xA_0000}
@@ -25,49 +22,49 @@ MODELS = {
 }
 
 
-def run_calls(job: dict[str, Any]) -> tuple[NDArray[np.int64], ...]:
+def run_calls(job: CallJob) -> Calls:
+    try:
+        return _run(job)
+    except (CheckFailed, UcError) as error:
+        raise CheckFailed(f"{job.name} failed on the emulated {job.cpu}: {error}") from None
+
+
+def _run(job: CallJob) -> Calls:
     core = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
-    core.ctl_set_cpu_model(MODELS[job["cpu"]])
-    start = job["origin"] // PAGE_BYTES * PAGE_BYTES
-    code_end = job["origin"] + len(job["code"])
+    core.ctl_set_cpu_model(MODELS[job.cpu])
+    start = job.origin // PAGE_BYTES * PAGE_BYTES
+    code_end = job.origin + len(job.code)
     done = (code_end // PAGE_BYTES + 2) * PAGE_BYTES - 4
     core.mem_map(start, done + 4 - start)
-    core.mem_write(job["origin"], job["code"])
+    core.mem_write(job.origin, job.code)
     ram = np.zeros(RAM_BYTES // 4, dtype=np.int32)
     core.mem_map_ptr(RAM, RAM_BYTES, 3, ram.ctypes.data)  # read and write
 
-    code = ctypes.create_string_buffer(job["code"])
-    meter = attach_meter(core._uch, job["meter"], code, job["origin"])
+    code = ctypes.create_string_buffer(job.code)
+    meter = attach_meter(core._uch, job.meter_library, code, job.origin)
     meter.limit = HUNG_AFTER_CYCLES
 
-    def entry(arguments: list[str]) -> Any:
+    def entry(arguments: Sequence[str]) -> Any:
         for number, name in enumerate(arguments):
             core.reg_write(arm_const.UC_ARM_REG_R0 + number, RAM + OFFSETS[name])
         core.reg_write(arm_const.UC_ARM_REG_SP, RAM + RAM_BYTES)
         core.reg_write(arm_const.UC_ARM_REG_LR, done | 1)
         return core.context_save()
 
-    for address in job["setup"]:
+    for address in job.setup:
         entry(["state"])
         core.emu_start(address, done)
-    registers, rows = entry(job["arguments"]), job["rows"]
+    registers, rows = entry(job.arguments), job.rows
     inputs = ram[OFFSETS["input"] // 4 :][: rows.shape[1]]
-    outputs = ram[OFFSETS["output"] // 4 :][: job["output_words"]]
+    outputs = ram[OFFSETS["output"] // 4 :][: job.output_words]
     counts, returned = np.empty((2, len(rows)), dtype=np.int64)
     written = np.empty((len(rows), len(outputs)), dtype=np.int64)
     for k, row in enumerate(rows):
         inputs[:], meter.cycles = row, 0
         core.context_restore(registers)
-        core.emu_start(job["function"], done)
+        core.emu_start(job.function, done)
         if meter.stopped_at:
-            sys.exit(f"it hangs near {meter.stopped_at:#010x}")
+            raise CheckFailed(f"it hangs near {meter.stopped_at:#010x}")
         counts[k], written[k] = meter.cycles, outputs
         returned[k] = core.reg_read(arm_const.UC_ARM_REG_R0)
-    return counts, returned, written
-
-
-if __name__ == "__main__":
-    try:
-        pickle.dump(run_calls(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-    except UcError as error:
-        sys.exit(str(error))
+    return Calls(counts, returned, written)

@@ -16,6 +16,7 @@ from mpptgen._support.tabular import Tabular
 from mpptgen.codegen import net_sources, quantize_predictor
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards import board_of
+from mpptgen.hil.profiler import count_calls
 from mpptgen.nets import Regressor
 from mpptgen.optimizers import find_optimizer
 from mpptgen.plotting import save_figure
@@ -137,8 +138,6 @@ def _try_net(project: Project, job: Record) -> Record:
 
 def _cost(project: Project, regressor: Regressor) -> dict[str, int]:
     """The net compiled alone for the board's core, and its longest call on the emulator."""
-    from mpptgen.hil.profiler import count_calls  # it imports the simulator too
-
     cpu, sources = board_of(project.config).cpu, net_sources(regressor, "net")
     with TemporaryDirectory() as scratch:
         write_sources(sources, Path(scratch))
