@@ -3,8 +3,7 @@
 from mpptgen.sim.controller import Controller, PythonController, Sample
 from mpptgen.sim.loop import run_loop
 from mpptgen.sim.offgrid import OffGrid, daily_load, off_grid, plot_off_grid
-from mpptgen.sim.plant import Plant, Sensor
-from mpptgen.sim.plants import (
+from mpptgen.sim.plant.catalog import (
     AGED,
     CAREFUL,
     HOBBY,
@@ -15,11 +14,9 @@ from mpptgen.sim.plants import (
     find_plant,
     random_plant,
 )
-from mpptgen.sim.plots import plot_overlay, plot_ranking, plot_result, plot_runs
+from mpptgen.sim.plant.parameters import Plant, Sensor
+from mpptgen.sim.plant.source import IvCurve, curve_at
 from mpptgen.sim.python_tracker import Reading
-from mpptgen.sim.repeats import Repeats
-from mpptgen.sim.result import Result
-from mpptgen.sim.run import Run, Trace, Trip
 from mpptgen.sim.scenarios.catalog import SCENARIOS, find_scenario, weather_scenario
 from mpptgen.sim.scenarios.en50530 import en50530
 from mpptgen.sim.scenarios.families import (
@@ -37,7 +34,10 @@ from mpptgen.sim.scenarios.files import read_scenario
 from mpptgen.sim.scenarios.records import day, record
 from mpptgen.sim.scenarios.sampling import sampled
 from mpptgen.sim.scenarios.scenario import Event, Scenario, Suite, constant, replay
-from mpptgen.sim.source import IvCurve, curve_at
+from mpptgen.sim.scores.plots import plot_overlay, plot_ranking, plot_result, plot_runs
+from mpptgen.sim.scores.repeats import Repeats
+from mpptgen.sim.scores.result import Result
+from mpptgen.sim.scores.run import Run, Trace, Trip
 from mpptgen.sim.suite import run_suite, run_suites
 from mpptgen.sim.trackers import rank_trackers, repeat, simulate
 

@@ -14,8 +14,6 @@ from mpptgen.control import Fault
 from mpptgen.errors import InputError
 from mpptgen.hardware.channels import sample_channels
 from mpptgen.project import Project
-from mpptgen.sim.batteries import state_of_charge, surface_charge_v
-from mpptgen.sim.bms import LOOKS_PER_S, Bms, has_bms
 from mpptgen.sim.controller import (
     QUERY_FUNCTION,
     STEP_FUNCTION,
@@ -23,19 +21,21 @@ from mpptgen.sim.controller import (
     PythonController,
     sample_type,
 )
-from mpptgen.sim.hardware import at_rest, build_hardware
 from mpptgen.sim.physics.bench import ENERGIES, PEAKS, STATE, Harness
 from mpptgen.sim.physics.curves import Floats
 from mpptgen.sim.physics.noise import seeded_noise
 from mpptgen.sim.physics.sensors import ELECTRICAL, END
 from mpptgen.sim.physics.steadiness import STEADINESS, ripple_w, settling_ticks
 from mpptgen.sim.physics.ticks import BLOCK_TICKS, run_frames
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import CAREFUL, find_plant
-from mpptgen.sim.run import Run, Trace, Trip
+from mpptgen.sim.plant.batteries import state_of_charge, surface_charge_v
+from mpptgen.sim.plant.bms import LOOKS_PER_S, Bms, has_bms
+from mpptgen.sim.plant.catalog import CAREFUL, find_plant
+from mpptgen.sim.plant.hardware import at_rest, build_hardware
+from mpptgen.sim.plant.parameters import Plant
+from mpptgen.sim.plant.source import Source
+from mpptgen.sim.plant.switching import further_loss_w
 from mpptgen.sim.scenarios.scenario import Event, Scenario
-from mpptgen.sim.source import Source
-from mpptgen.sim.switching import further_loss_w
+from mpptgen.sim.scores.run import Run, Trace, Trip
 
 LEG_TICKS = 500_000  # between two returns to Python, for progress and Ctrl-C
 MAX_TRIPS_IN_A_LEG = 2048  # a trip lasts at least 0.5 s, which is 500 of the slowest ticks

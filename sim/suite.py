@@ -11,11 +11,11 @@ from mpptgen._support.progress import progress
 from mpptgen.project import Project
 from mpptgen.sim.controller import Controller
 from mpptgen.sim.loop import run_loop
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import CAREFUL, find_plant
-from mpptgen.sim.result import Result
-from mpptgen.sim.run import Run
+from mpptgen.sim.plant.catalog import CAREFUL, find_plant
+from mpptgen.sim.plant.parameters import Plant
 from mpptgen.sim.scenarios.scenario import Scenario, Suite
+from mpptgen.sim.scores.result import Result
+from mpptgen.sim.scores.run import Run
 
 
 class Options(TypedDict, total=False):

@@ -12,13 +12,13 @@ from mpptgen.errors import InputError
 from mpptgen.project import Project
 from mpptgen.sim.compiling import compile_ahead
 from mpptgen.sim.controller import Controller
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import CAREFUL
+from mpptgen.sim.plant.catalog import CAREFUL
+from mpptgen.sim.plant.parameters import Plant
 from mpptgen.sim.python_tracker import python_controllers, python_tracker_name
-from mpptgen.sim.repeats import Repeats
-from mpptgen.sim.result import Result
 from mpptgen.sim.scenarios.catalog import find_scenario
 from mpptgen.sim.scenarios.scenario import Scenario, Suite
+from mpptgen.sim.scores.repeats import Repeats
+from mpptgen.sim.scores.result import Result
 from mpptgen.sim.suite import run_suite, run_suites
 from mpptgen.toolchain.host import HostController
 

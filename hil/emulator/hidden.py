@@ -10,8 +10,8 @@ from mpptgen.hardware.boards import wire
 from mpptgen.hardware.channels import fitted_channels
 from mpptgen.project import Project
 from mpptgen.sim import AGED, Plant, Scenario, constant, curve_at
-from mpptgen.sim.hardware import at_rest
-from mpptgen.sim.plants import find_plant
+from mpptgen.sim.plant.catalog import find_plant
+from mpptgen.sim.plant.hardware import at_rest
 
 GATE_FAULTS = ("inverted", "dead", "swapped")
 _LONGEST_SESSION_S = 30 * 86_400.0

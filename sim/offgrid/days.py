@@ -16,19 +16,19 @@ from mpptgen.errors import InputError
 from mpptgen.hardware.channels import CHARGE_ALLOWED, TEMP_BATTERY, TEMP_HEATSINK, sample_channels
 from mpptgen.hardware.stages import stage_of
 from mpptgen.project import Project
-from mpptgen.sim.batteries import (
+from mpptgen.sim.offgrid.loads import load_at
+from mpptgen.sim.offgrid.result import MINUTES_PER_DAY, OffGrid
+from mpptgen.sim.offgrid.windows import BANK, LIMIT_MA, MINUTE, WINDOW_FUNCTION, System, run_minutes
+from mpptgen.sim.physics.curves import Floats
+from mpptgen.sim.plant.batteries import (
     CELL_MODELS,
     POLARIZATION_PER_K,
     RESISTANCE_PER_K,
     storage,
     true_cells,
 )
-from mpptgen.sim.offgrid.loads import load_at
-from mpptgen.sim.offgrid.result import MINUTES_PER_DAY, OffGrid
-from mpptgen.sim.offgrid.windows import BANK, LIMIT_MA, MINUTE, WINDOW_FUNCTION, System, run_minutes
-from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import NOMINAL
+from mpptgen.sim.plant.catalog import NOMINAL
+from mpptgen.sim.plant.parameters import Plant
 from mpptgen.sim.scenarios.records import BUILT_IN_DAY, record
 from mpptgen.toolchain.library import host_library
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from mpptgen.errors import InputError, suggestion
 from mpptgen.project import Project
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import CAREFUL
+from mpptgen.sim.plant.catalog import CAREFUL
+from mpptgen.sim.plant.parameters import Plant
 from mpptgen.sim.scenarios.en50530 import en50530
 from mpptgen.sim.scenarios.families import FAMILIES, SCORED_S, SETTLE_S, families
 from mpptgen.sim.scenarios.files import read_scenario

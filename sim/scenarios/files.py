@@ -11,8 +11,8 @@ from mpptgen.config import read_toml, validate
 from mpptgen.config.section import Section
 from mpptgen.errors import InputError
 from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.plant import Plant, merged
-from mpptgen.sim.plants import find_plant
+from mpptgen.sim.plant.catalog import find_plant
+from mpptgen.sim.plant.parameters import Plant, merged
 from mpptgen.sim.scenarios.scenario import BREAKDOWN_V, MAX_POA_GLOBAL, Event, Scenario
 from mpptgen.sim.scenarios.thermal import THERMAL_LAG_S, cell_temperature
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from mpptgen.project import Project
 from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import CAREFUL, find_plant
+from mpptgen.sim.plant.catalog import CAREFUL, find_plant
+from mpptgen.sim.plant.parameters import Plant
+from mpptgen.sim.plant.source import Source
 from mpptgen.sim.scenarios.scenario import Scenario, Suite
-from mpptgen.sim.source import Source
 
 WINDOWS, WINDOW_S = 32, 600.0  # the controller stops to zero its current sensors this often
 LEAD_IN_S, LONGEST_DAWN_S = 60.0, 1200.0

@@ -10,7 +10,8 @@ from mpptgen.sim.physics.ticks import run_frames
 
 FIRST_USE = """
 from mpptgen import Config, Project, sim
-from mpptgen.sim import compiling, loop, source
+from mpptgen.sim import compiling, loop
+from mpptgen.sim.plant import source
 assert not compiling.is_cached(loop.run_frames)
 compiling.compile_ahead()
 battery = {"chemistry": "lifepo4", "cells": 4, "capacity_ah": 100}

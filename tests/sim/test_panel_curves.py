@@ -9,8 +9,8 @@ from scipy.signal import find_peaks
 
 from mpptgen import sim
 from mpptgen.errors import InputError
+from mpptgen.sim.plant.source import Source
 from mpptgen.sim.scenarios.patterns import PATTERNS, pattern
-from mpptgen.sim.source import Source
 from tests.support.panel_references import precise_curve_errors, pvmismatch_errors
 
 STRING = {

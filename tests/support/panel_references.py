@@ -15,7 +15,7 @@ from mpptgen.panel import Panel
 from mpptgen.project import Project
 from mpptgen.sim.physics.curves import Floats, current_at, node_below
 from mpptgen.sim.physics.spots import BREAKDOWN_EXPONENT, BREAKDOWN_FACTOR
-from mpptgen.sim.source import Source
+from mpptgen.sim.plant.source import Source
 
 THERMAL_V = constants.k * 298.15 / constants.e
 

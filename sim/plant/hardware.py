@@ -11,14 +11,6 @@ from mpptgen.config import Config
 from mpptgen.config.battery import Battery
 from mpptgen.hardware.boards import pwm_counts
 from mpptgen.project import Project
-from mpptgen.sim.batteries import (
-    battery_curve,
-    battery_ohm,
-    state_of_charge,
-    storage,
-    surface_charge_v,
-)
-from mpptgen.sim.instruments import build_sensors
 from mpptgen.sim.physics.battery import Load
 from mpptgen.sim.physics.bench import STATE, Bench
 from mpptgen.sim.physics.cells import Cells
@@ -27,8 +19,16 @@ from mpptgen.sim.physics.output import output_node
 from mpptgen.sim.physics.sensors import ELECTRICAL, WEATHER
 from mpptgen.sim.physics.stages.gates import BOOTSTRAP_LOCKOUT, Driver
 from mpptgen.sim.physics.stages.topology import TOPOLOGIES
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.source import IvCurve
+from mpptgen.sim.plant.batteries import (
+    battery_curve,
+    battery_ohm,
+    state_of_charge,
+    storage,
+    surface_charge_v,
+)
+from mpptgen.sim.plant.instruments import build_sensors
+from mpptgen.sim.plant.parameters import Plant
+from mpptgen.sim.plant.source import IvCurve
 
 MAX_RADIANS_PER_STEP = 1.05  # of the LC ring; its frequency is then right to 0.2 %
 LEAST_PARTS = 4  # of a step that is run period by period

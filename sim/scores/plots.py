@@ -11,8 +11,8 @@ import numpy as np
 
 from mpptgen.plotting import new_figure, plain
 from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.result import Result
-from mpptgen.sim.run import Run, Trace
+from mpptgen.sim.scores.result import Result
+from mpptgen.sim.scores.run import Run, Trace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,7 +11,7 @@ import numpy as np
 from mpptgen.config.battery import Battery
 from mpptgen.sim.physics.battery import Storage
 from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.plant import Plant
+from mpptgen.sim.plant.parameters import Plant
 
 # Cold slows the ions, and the reactions more.
 RESISTANCE_PER_K, POLARIZATION_PER_K = 0.015, 0.03

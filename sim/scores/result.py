@@ -13,8 +13,8 @@ from mpptgen.config import Config
 from mpptgen.control import Fault, State
 from mpptgen.hardware.stages import STAGES
 from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.run import Run, Trip
 from mpptgen.sim.scenarios.scenario import Suite
+from mpptgen.sim.scores.run import Run, Trip
 
 if TYPE_CHECKING:
     import pandas as pd

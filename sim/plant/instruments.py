@@ -8,7 +8,7 @@ import numpy as np
 from mpptgen.config import Config
 from mpptgen.hardware.channels import SensorChannel, sample_channels
 from mpptgen.sim.physics.sensors import FILTER_WEIGHTS, SENSOR, WEATHER, Sensors, filter_weights
-from mpptgen.sim.plant import AdcSensor, Plant
+from mpptgen.sim.plant.parameters import AdcSensor, Plant
 
 INT32_MAX = 2**31 - 1
 BENDS = 4  # of the ADC's non-linearity, over its range

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from mpptgen.config.battery import Battery
 from mpptgen.errors import InputError
-from mpptgen.sim.batteries import CELL_MODELS, battery_curve, true_cells
-from mpptgen.sim.plant import Plant
+from mpptgen.sim.plant.batteries import CELL_MODELS, battery_curve, true_cells
+from mpptgen.sim.plant.parameters import Plant
 
 LOOKS_PER_S = 10
 DIODE_V = 0.5  # across the open switch, before current passes the other way

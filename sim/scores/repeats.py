@@ -10,8 +10,8 @@ import numpy as np
 
 from mpptgen._support.statistics import holm
 from mpptgen._support.tabular import Tabular
-from mpptgen.sim.result import Result
 from mpptgen.sim.scenarios.scenario import Suite
+from mpptgen.sim.scores.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from mpptgen.losses import PartValues, losses, part_values, rated_point, total_w
 from mpptgen.panel import Panel
 from mpptgen.project import Project
 from mpptgen.sim.physics.curves import Floats
-from mpptgen.sim.plant import Plant
+from mpptgen.sim.plant.parameters import Plant
 
 _SECTIONS = ("converter", "battery", "sensors", "limits", "parts")
 _SHARES = np.r_[0, np.geomspace(1e-3, 2, 60)]  # of the rated power

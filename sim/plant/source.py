@@ -14,8 +14,8 @@ from mpptgen.sim.compiling import wait_for_kernels
 from mpptgen.sim.physics.bench import Frames
 from mpptgen.sim.physics.curves import CURRENT, SLOPE, Floats, global_peak, keep_monotone
 from mpptgen.sim.physics.mismatch import Substring, tabulate
-from mpptgen.sim.plant import Plant
-from mpptgen.sim.plants import CAREFUL, find_plant
+from mpptgen.sim.plant.catalog import CAREFUL, find_plant
+from mpptgen.sim.plant.parameters import Plant
 from mpptgen.sim.scenarios.scenario import Scenario
 
 NODES_PER_THERMAL_V = 3  # of one substring, which sets how sharp a shaded curve can bend

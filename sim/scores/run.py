@@ -66,7 +66,7 @@ class Run(Tabular):
     harvested_j: float  # from the panel
     delivered_j: float  # to the battery and the load
     lost_j: float  # in the converter
-    further_j: float  # the part of that which the circuit does not feel: see switching.py
+    further_j: float  # the part of that which the circuit does not feel: see plant/switching.py
     global_j: float  # at the global maximum power point, which the stage may not reach
     peak_v_out: float
     peak_i_inductor: float  # the top of the switching ripple, in either direction

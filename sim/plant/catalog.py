@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mpptgen.errors import InputError, suggestion
-from mpptgen.sim.plant import Plant
+from mpptgen.sim.plant.parameters import Plant
 
 
 def _currents(**errors: float) -> dict[str, Any]:

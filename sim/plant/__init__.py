@@ -1,0 +1,1 @@
+"""The simulated panel, converter, sensors and battery, set up for the kernels of `physics/`."""

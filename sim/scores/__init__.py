@@ -1,0 +1,1 @@
+"""What runs give, how they add up over suites and seeds, and their figures."""
