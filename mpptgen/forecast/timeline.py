@@ -19,7 +19,7 @@ from mpptgen.errors import InputError
 from mpptgen.forecast.sky import Place, clear_sky_ghi
 from mpptgen.forecast.spans import DAY, HOUR, rounded, spell
 from mpptgen.nets import Array
-from mpptgen.tables.reader import usual_step
+from mpptgen.tables.times import usual_step
 from mpptgen.weather import Weather
 
 MAX_ROWS = 4_000_000

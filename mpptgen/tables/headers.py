@@ -18,7 +18,7 @@ _WORD = re.compile(r"%|[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]*[a-z]+\d*|[A-Z]+\d*|\d+"
 _FILLERS = {"avg", "ave", "average", "mean", "tot", "measured", "instant", "raw"}
 _ABOUT_A_QUANTITY = re.compile(
     r"\b(min|max|std|stdd?ev|sd|qc|units?|source|code)\b|flag|uncert|accum|cumul|clear|gust"
-    r"|extra|expected|forecast|predict|model|fraction|ratio\b|index|\bangle"
+    r"|extra|expected|forecast|predict|model|fraction|ratio\b|index|\bangle|\bno corr"
 )
 _QUALIFIER = re.compile(
     r"[\d\W]*|[hin]|[ad]c|pv|raw|[a-z]+\d\d+|(?!.*(/.*\d|°)).*(cell|mod|panel|air|amb|out|glob|hor"
@@ -60,7 +60,7 @@ def parse_header(title: str) -> Header:
     height = _HEIGHT.search(text)
     words = [word for word in _WORD.findall(_HEIGHT.sub(" ", text)) if word.lower() not in _FILLERS]
     subscripted = "".join(words).lower() in ("ta", "gh", "gdh", "voc", "uoc")  # not A, h or °C
-    for length in (3, 2, 1):
+    for length in (4, 3, 2, 1):
         tail = "".join(words[-length:])
         if not unit and len(words) > length and is_unit(tail) and not subscripted:
             unit, words = tail, words[:-length]
@@ -98,18 +98,17 @@ def quantity_named(title: str) -> str | None:
     return next(exact, None) or next(usual, None)
 
 
-@lru_cache(maxsize=4096)
-def names_time(title: str) -> bool:
-    header = parse_header(title)
-    if header.name == "t":  # or a temperature
-        return find_unit(header.unit, "duration") is not None
-    return re.fullmatch(TIME_NAMES, header.name) is not None
-
-
-@lru_cache(maxsize=4096)
 def time_part(title: str) -> str | None:
+    """A key of `TIME_PARTS`, or `count` for any other title of a time."""
+    header = parse_header(title)
+    seconds = header.name == "t" and find_unit(header.unit, "duration")  # or else a temperature
     parts = (part for part, names in TIME_PARTS.items() if re.fullmatch(names, squashed(title)))
-    return next(parts, None)
+    return next(parts, "count" if seconds or re.fullmatch(TIME_NAMES, header.name) else None)
+
+
+def is_title(cell: str) -> bool:
+    units = re.findall(r".[(\[](.*)[)\]]", cell[:MAX_HEADER_LENGTH])
+    return bool(time_part(cell) or quantity_named(cell) or any(map(is_unit, units)))
 
 
 def columns_titled(titles: Sequence[str], typed: str) -> list[int]:
@@ -153,7 +152,7 @@ def candidates(
     vague = {at for at, title in free.items() if not fits(title, quantity_named(title))}
     for name in [name for name in QUANTITIES if name in wanted and name not in chosen]:
         found[name] = [at for at, title in free.items() if fits(title, name)]
-        # Beside Vmp, a bare V is some other point of the curve.
+        # Beside a power, a bare kWh is some other column.
         if not found[name] or QUANTITIES[name].kind in ("irradiance", "temperature"):
             found[name] = sorted(found[name] + [at for at in vague if fits(free[at], name, True)])
             vague -= {*found[name]}

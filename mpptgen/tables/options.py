@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 
-from mpptgen.errors import InputError
-from mpptgen.tables.headers import columns_titled, listing
+from mpptgen.errors import InputError, suggestion
+from mpptgen.tables.headers import columns_titled
 from mpptgen.tables.stamps import DATE_ORDERS, zone_named
+
+DECIMAL_MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class TableOptions:
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
             raise InputError(f"--date-order is dmy, mdy or ymd, not {self.date_order!r}")
-        if self.decimal not in (None, "point", "comma"):
+        if self.decimal not in (None, *DECIMAL_MARKS):
             raise InputError(f"--decimal is point or comma, not {self.decimal!r}")
         if self.timezone:
             zone_named(self.timezone)
@@ -39,9 +40,7 @@ class TableOptions:
 
     def for_file(self, titles: Sequence[str]) -> "TableOptions":
         """The share of one file among several. A quantity named in another is left to that one."""
-        spellings = (
-            (typed, title) for typed in self.titles for title in (typed, *typed.split("+"))
-        )
+        spellings = [(typed, part) for typed in self.titles for part in (typed, *typed.split("+"))]
         here = {typed for typed, title in spellings if columns_titled(titles, title)}
         columns = {name: title if title in here else "" for name, title in self.columns.items()}
         return replace(
@@ -53,8 +52,5 @@ class TableOptions:
     def require_used(self, titles: Sequence[str]) -> None:
         """Refuse a title that no file had, and offer the nearest that one has."""
         if unused := self.titles - self.for_file(titles).titles:
-            known = {title.lower(): title for title in titles}
-            typed = min(unused)
-            nearest = [known[key] for key in get_close_matches(typed.lower(), known, cutoff=0.4)]
-            advice = f"; the nearest are {listing(nearest)}" if nearest else ""
-            raise InputError(f"no file has a column titled {typed!r}{advice}")
+            advice = suggestion(min(unused), dict.fromkeys(map(str.lower, titles)))
+            raise InputError(f"no file has a column titled {min(unused)!r}: {advice}")

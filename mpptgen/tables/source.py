@@ -14,8 +14,7 @@ MAX_BYTES = 2**30
 MAX_ROWS = 32_000_000
 
 
-def read_source(path: Path, sheet: str | None = None) -> bytes:
-    """The file as UTF-8 with Unix line ends."""
+def read_source(path: Path, sheet: str | None = None) -> str:
     blocks, size, suffix = [], 0, path.suffix.lower()
     try:
         _check_size(path.stat().st_size)
@@ -24,15 +23,15 @@ def read_source(path: Path, sheet: str | None = None) -> bytes:
         opener = gzip.open if suffix == ".gz" else open
         with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
             while block := file.read(2**20):
-                blocks.append(block.encode())
+                blocks.append(block)
                 _check_size(size := size + len(block))
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
-    content = b"".join(blocks).rstrip(b"\0\x1a")
-    if b"\0" in content:
-        line = content.count(b"\n", 0, content.index(b"\0")) + 1
+    content = "".join(blocks).rstrip("\0\x1a")
+    if "\0" in content:
+        line = content.count("\n", 0, content.index("\0")) + 1
         raise InputError(f"line {line} holds zero bytes: delete it, or save the file as CSV UTF-8")
-    if size > 4 * MAX_ROWS and content.count(b"\n") > MAX_ROWS:
+    if content.count("\n") > MAX_ROWS:
         raise InputError(f"has more than the limit of {MAX_ROWS:,} lines: split it")
     return content
 
@@ -42,7 +41,7 @@ def _check_size(size: int) -> None:
         raise InputError(f"holds more than the limit of {MAX_BYTES >> 20} MiB: split it")
 
 
-def _workbook_as_csv(path: Path, sheet: str | None) -> bytes:
+def _workbook_as_csv(path: Path, sheet: str | None) -> str:
     import python_calamine
 
     try:
@@ -62,4 +61,4 @@ def _workbook_as_csv(path: Path, sheet: str | None) -> bytes:
         raise InputError(f"has numbers on sheets {', '.join(tables)}: choose one with --sheet")
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows[(tables or names)[0]])
-    return text.getvalue().replace(".0,", ",").replace(".0\n", "\n").encode()
+    return text.getvalue().replace(".0,", ",").replace(".0\n", "\n")

@@ -17,7 +17,7 @@ class Unit(NamedTuple):
     """An energy, which gives a power once divided by the seconds between rows."""
 
 
-_AREA = "(m2?|sqm|qm)"
+_AREA = "(m2?|sqm|qm|metersquared)"
 _DEGREES = "(deg(rees?)?|grad|o)?"
 
 UNITS = {

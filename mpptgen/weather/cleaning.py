@@ -1,33 +1,29 @@
 """Put a record's rows in order, one for each instant. No value is ever made up here."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from mpptgen.errors import InputError
-from mpptgen.tables.reader import microseconds
 from mpptgen.tables.times import TYPICAL_YEAR
 
 _HOUR, _DAY = np.timedelta64(1, "h"), np.timedelta64(1, "D")
-_MOST_OF_A_YEAR_US = 330 * 86_400 * 10**6
-_STRAY_US = 730 * 86_400 * 10**6
+_MOST_OF_A_YEAR = 330 * _DAY
 _MOST_CLASHES = 0.1
 """Beyond this share of rows, stamps with different values are two records in one file."""
 
 
-def cleaned(frame: pd.DataFrame, notes: list[str], remedy: Callable[[], str]) -> pd.DataFrame:
-    """`remedy` says how to pick one record, should the file hold several."""
+def cleaned(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     times = pd.DatetimeIndex(frame.index)
-    steps = np.diff(microseconds(times))
-    if ((steps > 0) & (steps < _MOST_OF_A_YEAR_US)).all():
-        return frame
     wall = _as_one_year(times.tz_localize(None).to_numpy(), notes)
     wall = _without_summer_time(wall, notes) if times.tz is None else wall
     frame = frame.set_axis(pd.DatetimeIndex(wall, name="time").tz_localize(times.tz))
     if not frame.index.is_monotonic_increasing:
         notes.append("sorted the rows by time")
-    return _without_strays(one_row_each(frame, notes, remedy()), notes)
+    remedy = (
+        "if it holds several plants, pick one with --where TITLE=VALUE; if its stamps have lost "
+        "their seconds, save it again with them"
+    )
+    return _without_strays(one_row_each(frame, notes, remedy), notes)
 
 
 def one_row_each(frame: pd.DataFrame, notes: list[str], remedy: str) -> pd.DataFrame:
@@ -50,17 +46,15 @@ def one_row_each(frame: pd.DataFrame, notes: list[str], remedy: str) -> pd.DataF
 
 def _as_one_year(wall: np.ndarray, notes: list[str]) -> np.ndarray:
     """A typical year takes each month from another calendar year, and has no gap as one year."""
-    if np.abs(np.diff(wall.view(np.int64))).max() < _MOST_OF_A_YEAR_US:
+    if (np.abs(np.diff(wall)) < _MOST_OF_A_YEAR).all():
         return wall
     ends_its_hour = wall[0] > wall[0].astype("M8[D]")  # then 24:00 belongs to the day before
     months = (wall - np.timedelta64(int(ends_its_hour), "s")).astype("M8[M]")
-    typical = (
-        np.datetime64(f"{TYPICAL_YEAR}-01") + months.view(np.int64) % 12 + np.timedelta64(0, "M")
-    )
-    moved = typical.astype("M8[us]") + (wall - months)
-    leap_days = (wall - months > 28 * _DAY) & (months.view(np.int64) % 12 == 1)
+    of_year = months - months.astype("M8[Y]")
+    moved = np.datetime64(f"{TYPICAL_YEAR}-01") + of_year + (wall - months)
+    leap_days = (wall - months > 28 * _DAY) & (of_year == np.timedelta64(1, "M"))
     steps = np.diff(np.sort(moved[~leap_days]))
-    if steps.max() > 2 * _DAY or np.mean(steps == np.timedelta64(0)) > 0.01:
+    if not len(steps) or steps.max() > 2 * _DAY or np.mean(steps == np.timedelta64(0)) > 0.01:
         return wall
     years = np.unique(months.astype("M8[Y]"))
     notes.append(f"a typical year, from {years[0]} to {years[-1]}: dated it {TYPICAL_YEAR}")
@@ -77,28 +71,22 @@ def _without_summer_time(wall: np.ndarray, notes: list[str]) -> np.ndarray:
         return wall
     usual = np.median(steps)
     jumps = np.round((steps - usual) / _HOUR)
-    places = np.flatnonzero(
-        (np.abs(jumps) == 1) & (np.abs(steps - usual - jumps * _HOUR) < usual / 2)
-    )
-    after = pd.DatetimeIndex(wall[places + 1])
-    places = places[
-        (after.day_of_week == 6) & (after.hour <= 4) & after.month.isin([3, 4, 9, 10, 11])
-    ]
-    ahead = np.cumsum(np.r_[0, jumps[places]])
-    if not (jumps[places] < 0).any() or np.ptp(ahead) > 1:
+    after = pd.DatetimeIndex(wall[1:])
+    due = (after.day_of_week == 6) & (after.hour <= 4) & after.month.isin([3, 4, 9, 10, 11])
+    jumps *= due & (np.abs(jumps) == 1) & (np.abs(steps - usual - jumps * _HOUR) < usual / 2)
+    ahead = np.cumsum(np.r_[0, jumps])
+    if not (jumps < 0).any() or np.ptp(ahead) > 1:
         return wall
     notes.append("the clock follows daylight saving: put all the times in standard time")
-    hours = np.repeat(ahead - ahead.min(), np.diff(np.r_[0, places + 1, len(wall)]))
-    return np.asarray(wall - hours.astype("m8[h]"))
+    return np.asarray(wall - (ahead - ahead.min()).astype("m8[h]"))
 
 
 def _without_strays(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A logger whose clock was reset writes a few rows in 1970 or 2000."""
-    runs = np.r_[0, np.cumsum(np.diff(microseconds(pd.DatetimeIndex(frame.index))) > _STRAY_US)]
-    stray = (np.bincount(runs) < 0.05 * len(frame))[runs] if runs[-1] else np.zeros(1, bool)
+    runs = (frame.index.diff() > 730 * _DAY).cumsum()
+    stray = (np.bincount(runs) < 0.05 * len(frame))[runs]
     if not stray.any() or stray.all():
         return frame
-    notes.append(
-        f"left out {stray.sum():,} rows years from the rest, such as {frame.index[stray][0]}"
-    )
-    return frame[~stray]
+    example = frame.index[stray][0]
+    notes.append(f"left out {stray.sum():,} rows years from the rest, such as {example}")
+    return frame.drop(frame.index[stray])

@@ -1,100 +1,111 @@
 """Recognise a published format, and make a table of what its reader gives."""
 
+import csv
 import re
 from collections.abc import Callable
-from datetime import UTC
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mpptgen.errors import InputError
-from mpptgen.tables import TableOptions, quantity_named
+from mpptgen.tables import TableOptions
 from mpptgen.tables.quantities import QUANTITIES
-from mpptgen.tables.sheet import ParsedSheet
-from mpptgen.tables.times import in_zone
+from mpptgen.tables.sheet import Sheet
 from mpptgen.tables.units import UNITS
 from mpptgen.weather import stations
 from mpptgen.weather.logs import WANTED, Facts
 
-_Formats = dict[str, tuple[bytes, Callable[[bytes], stations.Reading], float]]
+_FAILURES = (ValueError, LookupError, TypeError, OverflowError, NameError, AttributeError)
+"""How pvlib's readers meet a file that is not as they expect."""
+_OWN_TITLES = {"map_variables": False}
+_PVGIS = r"Latitude .*\nLongitude .*\nElev(.*\n)*?time"
+_TABLES: list[tuple[str, str, dict[str, Any]]] = [  # up to the header; pvlib's reader; its options
+    (r"\d+,.*\nDate \(MM/DD/YYYY\),Time \(HH:MM\),", "tmy3", _OWN_TITLES),
+    (r"\d+,.*\nObservationTime\(LST\),", "solaranywhere", _OWN_TITLES),
+    (r"Source,Location ID,.*\n.*\nYear,Month,", "nsrdb_psm4", _OWN_TITLES),
+    (r"DATE \(MM/DD/YYYY\),[A-Z]ST,", "midc", {}),
+    (r"[^,\n]*,Year,DOY,[A-Z]ST,", "midc", {"raw_data": True}),
+    (_PVGIS + r"\(UTC\),", "pvgis_tmy", _OWN_TITLES | {"pvgis_format": "csv"}),
+    (_PVGIS + ",", "pvgis_hourly", _OWN_TITLES | {"pvgis_format": "csv"}),
+    (
+        r"(#.*\n)+# Observation period;",
+        "cams",
+        _OWN_TITLES | {"integrated": True, "label": "right"},
+    ),
+]
+_STATIONS: dict[str, tuple[str, Callable[[str], stations.Reading], float]] = {
+    "EPW": (r"(?i:LOCATION),.*\n\s*(?i:DESIGN CONDITIONS)", stations.epw, 0.5),
+    "TMY2": (r"\d{5} .* [NS] [ \d]{5} [EW] .*\n \d{20}", stations.tmy2, 0.5),
+    "PVGIS JSON": (r"\{", stations.pvgis_json, 0),
+    "BSRN": (r"\*[UC]0001", partial(stations.by_pvlib, "bsrn"), 0.5),
+    "SRML": (r"\d{5}\t\d{4}(\t\d{4}\t0)+\s*\n", stations.srml, 0.5),
+    "SURFRAD": (r".*\n.* m version \d", partial(stations.noaa_radiation, "surfrad"), -0.5),
+    "SOLRAD": (r".*\n[-\d. ]+ version \d", partial(stations.noaa_radiation, "solrad"), -0.5),
+    "USCRN": (r"\d{5}([ \t]+\d{8}[ \t]+\d{4}){2}\s", stations.uscrn, 0),
+    "ISD-Lite": (r"\d{4}([ \t]+\d\d){3}([ \t]+-?\d+){8}\s*(\n|$)", stations.isd_lite, 0),
+}
 """How a file starts, its reader, and the steps from a stamp to the middle of its interval."""
-
 _EXTRAS = ("temp_air_last", "temp_surface", "ghi_max", "ghi_min")
 _RENAMED = {
     "atmospheric_pressure": "pressure", "total_sky_cover": "cloud_cover", "P": "power",
     "liquid_precipitation_depth": "precipitation", "PRECIPITATION": "precipitation",
     "SURFACE_TEMPERATURE": "temp_surface", "ST_FLAG": "temp_surface_flag",
 }  # fmt: skip
-_SOLARANYWHERE = rb"\d+,.*LatLon Resolution.*End of Period.*\nObservationTime\(LST\),\w"
-_EMPTY_ROW = re.compile(rb"\n[ \t,;]*(?=\n)")
-_ASCII = bytes(range(128)) + b"?" * 128
-_TABLES: _Formats = {
-    "TMY3": (rb"\d+,.*\nDate \(MM/DD/YYYY\),Time \(HH:MM\),[ -~]*\n", stations.tmy3, -0.5),
-    "NSRDB": (rb"Source,Location ID,.*\n.*\nYear,Month,[ -~]*\n", stations.nsrdb, 0),
-    "MIDC": (rb"(DATE \(MM/DD/YYYY\)|[^,\n]*,Year,DOY),[A-Z]ST,[ -~]*\n", stations.midc, 0),
-    "PVGIS": (rb"Latitude .*\nLongitude .*\nElev(.*\n)*?time[ -~]*\n", stations.pvgis_csv, 0),
-}
-"""These keep their titles. Once edited so that pvlib refuses them, they are logs like any other."""
-_FORMATS: _Formats = _TABLES | {
-    "EPW": (rb"(?i:LOCATION),.*\n\s*(?i:DESIGN CONDITIONS)", stations.epw, 0.5),
-    "TMY2": (rb"\d{5} .* [NS] [ \d]{5} [EW] .*\n \d{20}", stations.tmy2, 0.5),
-    "PVGIS JSON": (rb"\{", stations.pvgis_json, 0),
-    "CAMS": (rb"(?s)(?=.*Wh/m2).*\n# Observation period;\w", stations.cams, 0.5),
-    "SolarAnywhere": (_SOLARANYWHERE, partial(stations.by_pvlib, "solaranywhere"), -0.5),
-    "BSRN": (rb"\*[UC]0001", partial(stations.by_pvlib, "bsrn"), 0.5),
-    "SRML": (rb"\d{5}\t\d{4}(\t\d{4}\t0)+\s*\n", stations.srml, 0.5),
-    "SURFRAD": (rb".*\n.* m version \d", partial(stations.noaa_radiation, "surfrad"), -0.5),
-    "SOLRAD": (rb".*\n[-\d. ]+ version \d", partial(stations.noaa_radiation, "solrad"), -0.5),
-    "USCRN": (rb"\d{5}([ \t]+\d{8}[ \t]+\d{4}){2}\s", stations.uscrn, 0),
-    "ISD-Lite": (rb"\d{4}([ \t]+\d\d){3}([ \t]+-?\d+){8}\s*(\n|$)", stations.isd_lite, 0),
-}
+_PVLIB_UNITS = {name: UNITS[q.kind][0].symbol for name, q in QUANTITIES.items()} | {"pressure": ""}
 
 
-def read_station(content: bytes, options: TableOptions) -> tuple[ParsedSheet, Facts] | None:
-    """None if the file is of none of these formats."""
-    for kind, (signature, read, offset_steps) in _FORMATS.items():
-        if not (start := re.match(signature, content[: 2**13].lstrip())):
+def read_published(text: str, options: TableOptions) -> Sheet | None:
+    """A table that pvlib reads whole. One that was edited is a log like any other."""
+    for signature, reader, settings in _TABLES:
+        start = re.match(signature + r"[ -~\ufffd]*\n", text[: 2**14])
+        if not start or options.date_order or options.decimal or "time" in options.columns:
             continue
-        if kind in _TABLES and (options.date_order or "time" in options.columns):
-            return None  # pvlib cannot be told
-        try:
-            data, facts = read(_EMPTY_ROW.sub(b"", content.translate(_ASCII).lstrip(b"\n")))
-            if data.empty or data.index.hasnans:
-                raise ValueError("it has no rows of weather, or a row without a time")
-            notes = [facts["note"]] if "note" in facts else []
-            if kind not in _TABLES:
-                data, facts["extras"] = _titled(data, facts.pop("units", {}), notes), _EXTRAS
-            elif _is_edited(data, content):
-                return None
-        except (ValueError, LookupError, TypeError, OverflowError, NameError, AttributeError) as e:
-            if kind in _TABLES:
-                return None
-            cause = str(e).strip().partition("\n")[0][:200]
-            raise InputError(f"cannot be read as {kind}: {cause}") from None
-        times = pd.DatetimeIndex(data.index).as_unit("us")
-        times, first_line = in_zone(times, times.tz or UTC, notes), start[0].count(b"\n") + 1
-        sheet = ParsedSheet([*data.columns], first_line, notes=notes, times=times, data=data)
-        return sheet, facts | {"offset_steps": offset_steps}
+        with suppress(*_FAILURES):
+            result, rows = stations.by_pvlib(reader, text, **settings), text[start.end() :]
+            data = result if reader == "midc" else result[0]
+            if reader == "tmy3":  # which moves 29 February, and the midnight before it, into March
+                moved = (data.iloc[:, 0] + " " + data.iloc[:, 1]).str.match("0?2/(?!29/.* 24)")
+                moved &= data.index.is_leap_year & (data.index.month == 3)
+                data.index -= moved.to_numpy().astype("m8[D]")
+            # pvlib lets pass a row that is too long or cut short, and may stop before the last.
+            widths = [row.count(",") + row.count(";") for row in re.findall(r"(?m)^\d.*", rows)]
+            if widths == [widths[0]] * len(data) and rows.isascii() and not data.index.hasnans:
+                above = csv.reader(start[0].splitlines()[:-1], skipinitialspace=True)
+                return _sheet(data, list(above), [], time_first="pvgis" in reader)
     return None
 
 
-def _is_edited(data: pd.DataFrame, content: bytes) -> bool:
-    """Whether there is text among the numbers or a last line cut short, which pvlib lets pass."""
-    texts = (str(title) for title, dtype in data.dtypes.items() if dtype.kind == "O")
-    cut_short = not content.endswith(b"\n") and data.iloc[-1:, -1].hasnans
-    return cut_short or any(title in WANTED or quantity_named(title) for title in texts)
+def read_station(text: str) -> tuple[Sheet, Facts] | None:
+    """None if the file is of none of these formats."""
+    for kind, (signature, read, offset_steps) in _STATIONS.items():
+        if not re.match(signature, text[: 2**13].lstrip(), re.ASCII):
+            continue
+        try:
+            data, facts = read(re.sub(r"\n[ \t,;]*(?=\n)", "", text.lstrip("\n")))
+            if data.empty or data.index.hasnans:
+                raise ValueError("it has no rows of weather, or a row without a time")
+            data = data.rename(columns=_RENAMED)
+            names = data.columns.intersection([*WANTED, *_EXTRAS])
+            flagged = data.reindex(columns=names + "_flag", fill_value=0).to_numpy() != 0
+            data = data[names].astype(float).mask(flagged).dropna(axis="columns", how="all")
+        except _FAILURES as error:
+            cause = str(error).strip().partition("\n")[0][:200]
+            raise InputError(f"cannot be read as {kind}: {cause}") from None
+        notes = [facts["note"]] if "note" in facts else []
+        if missing := data.isna().any(axis="columns").sum():
+            notes.append(f"{missing:,} rows have a missing or flagged value")
+        units = _PVLIB_UNITS | facts.get("units", {})
+        facts |= {"units": units, "extras": _EXTRAS, "offset_steps": offset_steps}
+        return _sheet(data, [], notes), facts
+    return None
 
 
-def _titled(data: pd.DataFrame, units: dict[str, str], notes: list[str]) -> pd.DataFrame:
-    """The known columns, with a unit in each title, and without flagged values."""
-    data, columns = data.rename(columns=_RENAMED), {}
-    for name in data.columns.intersection([*WANTED, *_EXTRAS]):
-        unit = name in QUANTITIES and units.get(name, UNITS[QUANTITIES[name].kind][0].symbol)
-        values = data[name].to_numpy(float, copy=True)
-        values[np.asarray(data.get(f"{name}_flag", 0)) != 0] = np.nan
-        if not np.isnan(values).all():
-            columns[f"{name} [{unit}]" if unit and name != "pressure" else name] = values
-    if missing := np.count_nonzero(np.isnan(sum(columns.values()))):
-        notes.append(f"{missing:,} rows have a missing or flagged value")
-    return pd.DataFrame(columns, data.index, copy=False)
+def _sheet(
+    data: pd.DataFrame, above: list[list[str]], notes: list[str], time_first: bool = False
+) -> Sheet:
+    """The times become a column, which leaves the others their numbers in the file."""
+    data = data.reset_index(names="time") if time_first else data.assign(time=data.index)
+    rows = data.set_axis(pd.RangeIndex(len(data)) + len(above) + 2)
+    return Sheet([*data], rows.set_axis(range(data.shape[1]), axis="columns"), above, notes, ".")

@@ -11,23 +11,24 @@ import pandas as pd
 
 from mpptgen.errors import InputError
 from mpptgen.tables import TableOptions
+from mpptgen.tables.cells import lone_number
 from mpptgen.tables.headers import columns_titled
-from mpptgen.tables.numbers import lone_number
 from mpptgen.tables.preamble import statements
-from mpptgen.tables.reader import no_column, read_sheet, usual_step
+from mpptgen.tables.reader import no_column, read_sheet
 from mpptgen.tables.sheet import Sheet
 from mpptgen.tables.stamps import zone_named
+from mpptgen.tables.times import usual_step
 from mpptgen.weather.record import COLUMNS, IRRADIANCES, Location, Weather
 
 Facts = dict[str, Any]
-"""Any of: the site, under pvlib's names; a plane's `slope`; the `zone`; `units`; `extras` to read;
-and from a stamp to the middle of its light, `offset_h` or else `offset_steps`."""
-CAMS_UNITS = dict.fromkeys(("ghi", "dni", "dhi", "ghi_clear"), "Wh/m2")
+"""Any of: the site, under pvlib's names; a plane's `slope`; the `zone`; `extras` to read; default
+`units`, `columns` and `date_order`; and from a stamp to the middle of its light, `offset_h` or
+else `offset_steps`."""
 _PLANE_PARTS = ("poa_direct", "poa_sky_diffuse", "poa_ground_diffuse")
 _RAIN_HOURS = "Lprecip quantity (hr)"
 WANTED = (*COLUMNS, *_PLANE_PARTS, _RAIN_HOURS)
 _NOMINAL_START = pd.Timestamp("1990-01-01")
-_NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
+_NUMBER = r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?"
 _FACTS = {
     "latitude": "lat(?:itude)?", "longitude": "lon(?:g|gitude)?", "slope": "slope",
     "elevation": "elev(?:ation)?|altitude", "offset_h": "irradiance time offset",
@@ -35,43 +36,46 @@ _FACTS = {
 
 
 def read_log(sheet: Sheet, facts: Facts, options: TableOptions, needs: Sequence[str]) -> Weather:
-    units = facts.get("units", {}) | dict(options.units)
-    options = replace(options, timezone=facts.get("zone", options.timezone), units=units)
-    table = read_sheet(
-        sheet, ["time"], options, [*needs, *options.columns], [*WANTED, *facts.get("extras", ())]
+    options = replace(
+        options,
+        columns={**facts.get("columns", {}), **options.columns},
+        units={**facts.get("units", {}), **options.units},
+        date_order=options.date_order or facts.get("date_order"),
+        timezone=facts.get("zone", options.timezone),
     )
-    notes, times = table.notes, pd.Index(table.frame["time"].array, name="time")
-    if isinstance(times, pd.TimedeltaIndex):
+    wanted = [*WANTED, *facts.get("extras", ())]
+    table = read_sheet(sheet, ["time"], options, [*needs, *options.columns], wanted)
+    frame, notes = table.frame.set_index("time"), table.notes
+    if isinstance(frame.index, pd.TimedeltaIndex):
         notes.append(f"the file has no dates: its times count from {_NOMINAL_START:%Y-%m-%d}")
-        times += _NOMINAL_START
-    columns = {name: table.frame[name].to_numpy() for name in table.frame.columns if name != "time"}
-    if not columns and "" not in options.columns.values():
+        frame.index += _NOMINAL_START
+    if frame.columns.empty and "" not in options.columns.values():
         raise InputError(f"{no_column(sheet, 'ghi')}" + "".join(f" ({note})" for note in notes))
-    _mend(columns, facts.get("slope") == 0, notes)
+    _mend(frame, facts.get("slope") == 0, notes)
     if not abs(offset_h := facts.get("offset_h", 0)) <= 14:
         raise InputError(f"an offset of {offset_h:g} h, above the header, is impossible")
     centre = pd.Timedelta(hours=offset_h)
     steps = facts.get("offset_steps", -0.5 * table.ends_intervals)
     if steps and "offset_h" not in facts:
-        centre = steps * usual_step(pd.DatetimeIndex(times), 10_000)
-    ordered = {name: columns[name] for name in (*COLUMNS, *columns) if name in columns}
-    return Weather(pd.DataFrame(ordered, times, copy=False), _site(facts), notes, centre)
+        centre = steps * usual_step(pd.DatetimeIndex(frame.index[:10_000]))
+    frame = frame.drop(columns=[_RAIN_HOURS, *_PLANE_PARTS], errors="ignore")
+    ordered = dict.fromkeys(name for name in (*COLUMNS, *frame) if name in frame)
+    return Weather(frame[[*ordered]], _site(facts), notes, centre)
 
 
-def _mend(columns: dict[str, np.ndarray], lies_flat: bool, notes: list[str]) -> None:
-    if (hours := columns.pop(_RAIN_HOURS, None)) is not None and "precipitation" in columns:
-        columns["precipitation"] = rain = np.where(hours == 1, columns["precipitation"], np.nan)
-        if np.nansum(rain) > 0.5 * len(rain):
+def _mend(frame: pd.DataFrame, lies_flat: bool, notes: list[str]) -> None:
+    if _RAIN_HOURS in frame and "precipitation" in frame:
+        frame["precipitation"] = rain = frame["precipitation"].where(frame[_RAIN_HOURS] == 1)
+        if rain.sum() > 0.5 * len(rain):
             notes.append("rain is over 4 m a year; if in tenths, give --unit precipitation=0.1mm")
-    parts = [columns.pop(name) for name in _PLANE_PARTS if name in columns]
-    if len(parts) == len(_PLANE_PARTS):  # as PVGIS gives the light
-        columns.setdefault("poa_global", np.sum(parts, axis=0))
-    if lies_flat and "poa_global" in columns and "ghi" not in columns:
-        columns["ghi"] = columns.pop("poa_global")
-    for name in (*IRRADIANCES, "power"):
-        if name in columns and (negatives := np.count_nonzero(columns[name] < 0)):
+    if "poa_global" not in frame and all(name in frame for name in _PLANE_PARTS):  # from PVGIS
+        frame["poa_global"] = sum(frame[name] for name in _PLANE_PARTS)
+    if lies_flat and "poa_global" in frame and "ghi" not in frame:
+        frame["ghi"] = frame.pop("poa_global")
+    for name in frame.columns.intersection([*IRRADIANCES, "power"]):
+        if negatives := (frame[name] < 0).sum():
             notes.append(f"{name}: set {negatives:,} negative values to 0")
-            columns[name] = columns[name].clip(min=0)
+            frame[name] = frame[name].clip(lower=0)
 
 
 def _site(facts: Facts) -> Location | None:
@@ -85,8 +89,8 @@ def _site(facts: Facts) -> Location | None:
 
 
 def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
-    """Those above the header of a log, or of a published table that was saved again."""
-    text = "\n".join(statements(sheet))
+    """Those above the header of a log or a published table, whichever reader parsed it."""
+    text = statements(sheet)
     facts: Facts = {}
     for fact, name in _FACTS.items():
         # Not degrees and minutes, nor the second name of "Lat, Lon: 39.7, -105.2".
@@ -97,15 +101,21 @@ def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
     zones = re.findall(
         r"(?im)^\W*(?:time ?zone|tz|utc.offset\w*) ?(?:\(.{,40}?\))?[:=\t]+(.+)", text
     )
-    if columns_titled(sheet.titles, _RAIN_HOURS):  # TMY3
-        facts["offset_steps"] = -0.5
+    if local := columns_titled(sheet.titles, "ObservationTime(LST)"):  # SolarAnywhere
+        parsed = "time" in sheet.titles
+        facts |= {"columns": {} if parsed else {"time": str(local[0] + 1)}, "date_order": "mdy"}
+    if local or columns_titled(sheet.titles, _RAIN_HOURS):  # or TMY3
+        facts["offset_steps"] = 0 if re.search("(?i)middle of period", text) else -0.5
         if station := re.search(rf"(?m)\t({_NUMBER})" + rf"\t({_NUMBER})" * 3 + r"(?=\t|$)", text):
             zones, (_, *site) = [station[1]], map(lone_number, station.groups())
             facts |= zip(("latitude", "longitude", "elevation"), site, strict=True)
-    if "latitude" in facts and re.search(r"'\d{8}:\d{4}'", str(sheet.sample[:1])):  # PVGIS
+    if "latitude" in facts and sheet.sample.iloc[0].str.fullmatch(r"\d{8}:\d{4}").any():  # PVGIS
         return facts | {"zone": "UTC"}
-    if columns_titled(sheet.titles, "Observation period") and "wh/m2" in text.lower():
-        return facts | {"zone": "UTC", "units": CAMS_UNITS}
+    if columns_titled(sheet.titles, "Observation period") and "wh/m2" in text.lower():  # CAMS
+        if re.search(r"(?i)\(TST\)|1 month", text):
+            raise InputError("download it in universal time, and in steps of up to a day")
+        energies = dict.fromkeys((*IRRADIANCES, "ghi_clear"), "Wh/m2")
+        return facts | {"zone": "UTC", "units": energies}
     stated = (_clock_zone(zone.strip(), given_zone) for zone in zones)
     return facts | {"zone": next(filter(None, stated), given_zone)}
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from mpptgen.config.hardware import Site
 from mpptgen.errors import InputError
-from mpptgen.tables.reader import microseconds
+from mpptgen.tables.times import usual_step
 from mpptgen.weather.record import Location, Weather
 
 STAND_INS = {"temp_air": (20.0, "°C"), "wind_speed": (1.0, "m/s")}
@@ -22,52 +21,42 @@ def on_panel(weather: Weather, site: Site) -> Weather:
     Each row is stamped with the middle of its interval, and straight lines between rows give the
     weather at any time: short gaps are bridged, and long ones are dark.
     """
-    notes = list(weather.notes)
-    times = weather.times + weather.centre
-    place = weather.site
+    notes, place = list(weather.notes), weather.site
+    frame = weather.frame.set_axis(weather.times + weather.centre)
     if place is None and site.latitude_deg is not None and site.longitude_deg is not None:
         place = Location(site.latitude_deg, site.longitude_deg)
-    light = _in_plane(weather.frame.set_axis(times), site, place, notes)
-    known = ~np.isnan(light)
-    if known.sum() < 2:
+    known = _in_plane(frame, site, place, notes).dropna()
+    if len(known) < 2:
         raise InputError("the weather needs at least two rows with an irradiance")
 
-    ticks = microseconds(times)
-    step = Weather(weather.frame[known] if not known.all() else weather.frame).step
-    if step > _LONGEST_STEP:
-        raise InputError(f"rows that are {step} apart do not show the course of a day's sunshine")
-    rows, light = _darken_gaps(ticks[known], light[known], step, notes)
-    columns = {"poa_global": light}
+    lit = _darken_gaps(known, notes).to_frame("poa_global")
     for name in ("temp_air", "wind_speed", "temp_cell"):
-        if name in weather.frame:
-            values = weather.frame[name].to_numpy()
-            good = ~np.isnan(values)
-            if name == "temp_cell" and good.sum() < known.sum() / 2 and "temp_air" in weather.frame:
+        if name in frame:
+            good = frame[name].dropna()
+            if name == "temp_cell" and len(good) < len(known) / 2 and "temp_air" in frame:
                 notes.append("temp_cell is mostly missing: it is modelled instead")
                 continue
-            if lacking := np.count_nonzero(known & ~good):
+            if lacking := frame[name][known.index].isna().sum():
                 notes.append(f"{name}: interpolated {lacking:,} missing values")
-            columns[name] = np.interp(rows, ticks[good], values[good])
+            at_s, from_s = ((rows.index - lit.index[0]).total_seconds() for rows in (lit, good))
+            lit[name] = np.interp(at_s, from_s, good)
         elif name in STAND_INS:
-            value, unit = STAND_INS[name]
-            columns[name] = np.full(len(rows), value)
-            if "temp_cell" not in weather.frame:
-                notes.append(f"the record has no {name}: took {value:g} {unit}")
-    index = pd.DatetimeIndex(rows.view("M8[us]"), name="time")
-    index = index.tz_localize("UTC").tz_convert(times.tz) if times.tz else index
-    return Weather(pd.DataFrame(columns, index, copy=False), place, notes)
+            lit[name], unit = STAND_INS[name]
+            if "temp_cell" not in frame:
+                notes.append(f"the record has no {name}: took {STAND_INS[name][0]:g} {unit}")
+    return Weather(lit.rename_axis("time"), place, notes)
 
 
 def _in_plane(
     frame: pd.DataFrame, site: Site, place: Location | None, notes: list[str]
-) -> NDArray[np.float64]:
+) -> pd.Series:
     zoned = pd.DatetimeIndex(frame.index).tz is not None
     if "poa_global" in frame and not (
         "ghi" in frame and site.tilt_deg is not None and place and zoned
     ):
         if "ghi" in frame or site.tilt_deg is not None:
             notes.append("took the file's own irradiance in the plane as the panel's")
-        return frame["poa_global"].to_numpy()
+        return frame["poa_global"]
     if "ghi" not in frame:
         raise InputError(
             f"the weather has no irradiance, only {', '.join(frame.columns)}: add a file that has, "
@@ -76,7 +65,7 @@ def _in_plane(
     if not site.tilt_deg:
         if site.tilt_deg is None:
             notes.append("the panel lies flat, as the config has no site.tilt_deg")
-        return frame["ghi"].to_numpy()
+        return frame["ghi"]
     advice = "If it was measured in the panel's plane, give --column poa_global=TITLE instead"
     if place is None:
         raise InputError(
@@ -98,59 +87,38 @@ def _in_plane(
 
 def _transposed(
     frame: pd.DataFrame, tilt_deg: float, azimuth_deg: float, place: Location, notes: list[str]
-) -> NDArray[np.float64]:
-    from pvlib import irradiance
+) -> pd.Series:
+    from pvlib import irradiance, solarposition
 
-    zenith, sun_azimuth, day = _sun(pd.DatetimeIndex(frame.index), place)
-    ghi = frame["ghi"].to_numpy()
-    if np.nansum(ghi[zenith > 98]) > _MOST_LIGHT_AT_NIGHT * np.nansum(np.maximum(ghi, 50)):
+    sun = solarposition.ephemeris(frame.index, place.latitude, place.longitude)
+    ghi, zenith, day = frame["ghi"], sun["apparent_zenith"], sun.index.day_of_year.to_numpy()
+    if ghi[zenith > 98].sum() > _MOST_LIGHT_AT_NIGHT * ghi.clip(lower=50).sum():
         raise InputError(
             f"the record has sunshine at night at {place.latitude:g}° N, {place.longitude:g}° E: "
             "check --timezone, and the site (west and south are negative)"
         )
-    lit = ghi > 0
-    ghi_lit, zenith, day = ghi[lit], zenith[lit], day[lit]
-    dni, dhi = frame.reindex(columns=["dni", "dhi"]).to_numpy()[lit].T
-    if (unsplit := np.isnan(dni + dhi)).any():
+    parts = frame.reindex(columns=["dni", "dhi"])
+    if (unsplit := parts.isna().any(axis="columns") & (ghi > 0)).any():
         notes.append(f"split {unsplit.sum():,} values of ghi into beam and diffuse light (Erbs)")
-        parts = irradiance.erbs(ghi_lit, zenith, day)
-        dni, dhi = np.where(unsplit, parts["dni"], dni), np.where(unsplit, parts["dhi"], dhi)
-    light = ghi.copy()
-    light[lit] = irradiance.get_total_irradiance(
-        tilt_deg, azimuth_deg, zenith, sun_azimuth[lit], dni, ghi_lit, dhi,
+        parts = parts.mask(unsplit, pd.DataFrame(irradiance.erbs(ghi, zenith, day)), axis="index")
+    light = irradiance.get_total_irradiance(
+        tilt_deg, azimuth_deg, zenith, sun["azimuth"], parts["dni"], ghi, parts["dhi"],
         dni_extra=irradiance.get_extra_radiation(day), albedo=_ALBEDO, model="haydavies",
     )["poa_global"]  # fmt: skip
-    return light
+    return ghi.mask(ghi > 0, light)
 
 
-def _sun(times: pd.DatetimeIndex, place: Location) -> list[NDArray[np.float64]]:
-    """Zenith, azimuth and day of the year. Within a minute, the sun moves in a straight line."""
-    from pvlib.solarposition import ephemeris
-
-    ticks = microseconds(times)
-    new_minute = np.diff(ticks // 60_000_000) > 0
-    knots = np.r_[True, new_minute] | np.r_[new_minute, True]
-    sun = ephemeris(times[knots], place.latitude, place.longitude)
-    tracks = (sun["apparent_zenith"], np.unwrap(sun["azimuth"], period=360), sun.index.day_of_year)
-    return [np.interp(ticks, ticks[knots], track) for track in tracks]
-
-
-def _darken_gaps(
-    ticks: NDArray[np.int64], light: NDArray[np.float64], step: pd.Timedelta, notes: list[str]
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def _darken_gaps(light: pd.Series, notes: list[str]) -> pd.Series:
     """Put a dark row just inside both ends of each long gap."""
-    step_us = step // pd.Timedelta(microseconds=1)
-    longest = max(4 * step, pd.Timedelta(minutes=15))
-    distances = np.diff(ticks)
-    long = distances > longest // pd.Timedelta(microseconds=1)
-    if short := np.count_nonzero((distances > 1.9 * step_us) & ~long):
+    times = pd.DatetimeIndex(light.index)
+    if (step := usual_step(times)) > _LONGEST_STEP:
+        raise InputError(f"rows that are {step} apart do not show the course of a day's sunshine")
+    distances = times[1:] - times[:-1]
+    long = distances > max(4 * step, pd.Timedelta(minutes=15))
+    if short := np.count_nonzero((distances > 1.9 * step) & ~long):
         notes.append(f"bridged {short:,} short gaps in the irradiance with straight lines")
-    gaps = np.flatnonzero(long)
-    if not len(gaps):
-        return ticks, light
-    hours = (distances[gaps] - step_us).sum() / 3.6e9
-    notes.append(f"{len(gaps):,} long gaps in the irradiance, {hours:,.1f} h in all, count as dark")
-    edges = np.c_[ticks[gaps] + step_us, ticks[gaps + 1] - step_us].ravel()
-    return np.insert(ticks, np.repeat(gaps + 1, 2), edges), np.insert(
-        light, np.repeat(gaps + 1, 2), 0
-    )
+    if gaps := long.sum():
+        hours = sum((distances[long] - step).total_seconds()) / 3600
+        notes.append(f"{gaps:,} long gaps in the irradiance, {hours:,.1f} h in all, count as dark")
+    edges = (times[:-1][long] + step).union(times[1:][long] - step)
+    return light.reindex(times.union(edges), fill_value=0)

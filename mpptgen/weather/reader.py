@@ -1,9 +1,7 @@
 """Read each file, and join the files into one record."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,15 +9,14 @@ import pandas as pd
 from mpptgen._support.pvlib_data import pvlib_file
 from mpptgen.errors import InputError
 from mpptgen.tables import TableOptions
-from mpptgen.tables.headers import listing
 from mpptgen.tables.reader import naming
-from mpptgen.tables.sheet import Sheet, find_table
+from mpptgen.tables.sheet import find_table
 from mpptgen.tables.source import read_source
 from mpptgen.tables.stamps import zone_named
 from mpptgen.tables.times import in_zone
 from mpptgen.weather.cleaning import cleaned, one_row_each
-from mpptgen.weather.formats import read_station
-from mpptgen.weather.logs import Facts, read_log, stated_facts
+from mpptgen.weather.formats import read_published, read_station
+from mpptgen.weather.logs import read_log, stated_facts
 from mpptgen.weather.record import IRRADIANCES, SUN_AND_HEAT, Weather
 
 BUILT_IN_YEAR = "723170TYA.CSV"
@@ -51,39 +48,22 @@ def read_weather(
     titles, records = [], []
     for path in files:
         with naming(path):
-            sheet, facts = _opened(path, options, needs)
+            text = read_source(path, options.sheet)
+            if station := read_station(text):
+                sheet, facts = station
+            else:
+                sheet = read_published(text, options) or find_table(text, options, needs)
+                facts = stated_facts(sheet, options.timezone)
             share = options.for_file(sheet.titles) if len(files) > 1 else options
             weather = read_log(sheet, facts, share, needs)
             frame, notes = weather.frame, weather.notes
             if options.timezone:
                 frame = frame.set_axis(in_zone(weather.times, zone_named(options.timezone), notes))
-            frame = cleaned(frame, notes, partial(_how_to_pick_rows, sheet))
+            frame = cleaned(frame, notes)
         records.append(replace(weather, frame=frame, notes=notes if given else []))
         titles += sheet.titles
     options.require_used(titles)
     return records[0] if len(files) == 1 else _joined(files, records, needs)
-
-
-def _opened(path: Path, options: TableOptions, needs: Sequence[str]) -> tuple[Sheet, Facts]:
-    content = read_source(path, options.sheet)
-    if published := read_station(content, options):
-        return published
-    sheet = find_table(content, [*needs, *options.titles])
-    return sheet, stated_facts(sheet, options.timezone)
-
-
-def _how_to_pick_rows(sheet: Sheet) -> str:
-    """Offer the first column that takes few values, as a plant's name does."""
-    for at, title in enumerate(sheet.titles):
-        values = sorted(set(sheet.cells(at)))
-        if 1 < len(values) <= 12 and (
-            values[0][0].isalpha() or re.search("(?i)id$|plant|site|no$", title)
-        ):
-            return f'pick one of {listing(values)} with --where "{title}={values[0]}"'
-    return (
-        "if it holds several plants, pick one with --where TITLE=VALUE; if its stamps have lost "
-        "their seconds, save it again with them"
-    )
 
 
 def _joined(files: list[Path], records: list[Weather], needs: Sequence[str]) -> Weather:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mpptgen.tables.reader import usual_step
+from mpptgen.tables.times import usual_step
 
 IRRADIANCES = ("ghi", "dni", "dhi", "poa_global")
 SUN_AND_HEAT = ("ghi", "poa_global", "temp_air", "temp_cell")

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from mpptgen.errors import InputError
-from mpptgen.tables import TableOptions, read_table, sheet, source
+from mpptgen.tables import TableOptions, read_table, source
 
 DATA = Path(__file__).parent / "data"
 CLEAN = """time,ghi,temp_air
@@ -63,7 +63,7 @@ def test_lists_in_cells_give_a_row_for_each_element(read):
     frame = read_table(DATA / "lists-in-cells.csv", ["time", "voltage", "current"]).frame
     assert (len(frame), set(frame.index), frame["time"].nunique()) == (15, {2}, 1)
     assert frame[["voltage", "current"]].iloc[-1].tolist() == [0, 8.868]
-    with pytest.raises(InputError, match="line 3 has lists of two lengths"):
+    with pytest.raises(InputError, match=r"line 3, .* lists of two lengths"):
         read("V;I\n[1, 2];[3, 4]\n[1, 2];[3]\n", "voltage", "current")
 
 
@@ -77,15 +77,13 @@ def test_a_packed_file_is_read(read):
     assert table.frame["ghi"].sum() == 2615.75
 
 
-def test_rows_keep_their_line_numbers_across_blocks(read, monkeypatch):
-    monkeypatch.setattr(sheet, "_BLOCK_BYTES", 20)
+def test_rows_keep_their_line_numbers(read):
     rows = "".join(f"{line},x\n" if line % 7 else "\n" for line in range(3, 200))
     frame = read(f"A title\nghi,remark\n{rows}", "ghi").frame
     assert frame.index.tolist() == frame["ghi"].tolist() == [n for n in range(3, 200) if n % 7]
 
 
-def test_a_line_break_in_a_quoted_cell_splits_no_row(read, monkeypatch):
-    monkeypatch.setattr(sheet, "_BLOCK_BYTES", 8)
+def test_a_line_break_in_a_quoted_cell_splits_no_row(read):
     assert read("ghi,remark\n" + '100,"one, two\nthree, four"\n' * 9 + "5,x\n", "ghi").frame[
         "ghi"
     ].tolist() == [100] * 9 + [5]

@@ -79,6 +79,10 @@ def test_midnight_may_be_24_00_or_have_no_time(read):
     assert set(_times(read, "time", cells)) == {pd.Timestamp("2024-02-29")}
 
 
+def test_a_clock_without_a_colon_may_lack_its_leading_zero(read):
+    assert _times(read, "time", ["2024-06-13 245"]) == [pd.Timestamp("2024-06-13 02:45")]
+
+
 def test_one_date_past_the_twelfth_settles_the_order_of_all(read):
     assert _times(read, "date", ["01/02/2024", "13/02/2024"])[0] == pd.Timestamp("2024-02-01")
     assert _times(read, "date", ["01/02/2024", "01/13/2024"])[0] == pd.Timestamp("2024-01-02")
@@ -92,7 +96,7 @@ def test_one_date_past_the_twelfth_settles_the_order_of_all(read):
     ],
 )
 def test_an_open_order_of_day_and_month_is_asked_for(read, cells, order, first):
-    with pytest.raises(InputError, match=r"line 2: .*--date-order"):
+    with pytest.raises(InputError, match=r"line 2, 'time': .*--date-order"):
         _times(read, "time", cells)
     assert _times(read, "time", cells, date_order=order)[0] == pd.Timestamp(first)
 
@@ -101,20 +105,26 @@ def test_an_open_order_of_day_and_month_is_asked_for(read, cells, order, first):
     "cell", ["2024-02-30 10:00", "2024-06-13 25:00", "yesterday", "", "2024-06-13 10:00Z"]
 )
 def test_a_bad_stamp_is_named_by_its_line(read, cell):
-    with pytest.raises(InputError, match=r"line [23]: "):
+    with pytest.raises(InputError, match=r"line [23], 'time': "):
         _times(read, "time", ["2024-06-13 09:00", cell, "2024-06-13 11:00"])
+
+
+@pytest.mark.parametrize("clock", ["1275", "2505", "05:30.5", "13:05 PM"])
+def test_what_only_looks_like_a_clock_is_refused(read, clock):
+    with pytest.raises(InputError, match="line 3, "):
+        _times(read, "time", ["13.06.2024 09:00", f"13.06.2024 {clock}"])
 
 
 @pytest.mark.parametrize(
     "cell", ["2024;13;1;2;0", "2024;6;113;2;0", "2024;6;13;2;75", "2024;6;;2;0"]
 )
 def test_an_impossible_part_of_a_time_is_named_by_its_line(read, cell):
-    with pytest.raises(InputError, match="line 3: "):
+    with pytest.raises(InputError, match="line 3, "):
         _times(read, "Year;Month;Day;Hour;Minute", ["2024;6;13;1;0", cell])
 
 
 def test_a_column_called_time_that_holds_none_shows_its_first_cell(read):
-    with pytest.raises(InputError, match="line 2: 'week 3' is not a date"):
+    with pytest.raises(InputError, match="line 2, 'time': 'week 3' is not a date"):
         _times(read, "time", ["week 3"])
 
 

@@ -41,7 +41,7 @@ def test_reading_makes_up_no_value(save):
 
 def test_two_plants_in_one_file_are_never_averaged(save):
     path = save(_hours(9).repeat(2), site=["east", "west"] * 9, ghi=[100, 900] * 9)
-    with pytest.raises(InputError, match='--where "site=east"'):
+    with pytest.raises(InputError, match="--where TITLE=VALUE"):
         read_weather(path)
     assert read_weather(path, TableOptions(where={"site": "west"})).frame["ghi"].mean() == 900
 
@@ -78,7 +78,7 @@ def test_files_join_in_time_and_side_by_side(save):
     assert frame.fillna(0).to_numpy().tolist() == [[100, 3000]] * 2 + [[200, 0]] * 2
     with pytest.raises(InputError, match="no file has a column titled 'typo'"):
         read_weather(files, TableOptions(columns={"power": "typo"}))
-    with pytest.raises(InputError, match="the nearest are 'Output_kW'"):
+    with pytest.raises(InputError, match="did you mean output_kw"):
         read_weather(files, TableOptions(columns={"power": "Outpt"}))
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from mpptgen.weather.reader import BUILT_IN_YEAR
 
 DATA = Path(__file__).parent / "data"
 LIGHT = ["ghi", "dni", "dhi", "temp_air", "wind_speed"]
+CAMS_PERIOD = "# Summarization (integration) period: 0 year 0 month 0 day 0 h 1 min 0 s"
 NSRDB = (
     "Source,Location ID,Latitude,Longitude,Time Zone,Elevation,Local Time Zone,GHI Units,"
     "DHI Units,Temperature Units\nNSRDB,1,40.53,-108.54,-7,2168,-7,w/m2,w/m2,c\n"
@@ -242,6 +244,7 @@ def _pvgis_year():
 PUBLISHED = {
     "read_tmy3": (DATA / "tmy3.csv").read_text,
     "read_midc": (DATA / "midc.csv").read_text,
+    "read_solaranywhere": (DATA / "solaranywhere.csv").read_text,
     "read_nsrdb_psm4": lambda: NSRDB,
     "read_pvgis_tmy": _pvgis_year,
 }
@@ -262,6 +265,24 @@ def test_pvlib_reads_a_published_table_and_a_saved_copy_gives_the_same(
         again = read_weather(_saved(tmp_path, "b.csv", copy))
         pd.testing.assert_frame_equal(again.frame, published.frame)
         assert (again.site, again.centre) == (published.site, published.centre)
+
+
+@pytest.mark.parametrize("name", ["tmy3.csv", "midc.csv", "solaranywhere.csv", "cams.csv"])
+@pytest.mark.parametrize("spaced", [r" \1", r"\1 "])
+def test_a_stray_space_in_a_title_loses_no_column(tmp_path, name, spaced):
+    text = (DATA / name).read_text()
+    text = text.replace("#\n", f"{CAMS_PERIOD}\n")  # without which pvlib refuses it
+    edited = re.sub(r"(?<=[,;])((GHI|Global|Dry|Ambient|DHI)[^,;\n]*)", spaced, text)
+    assert edited != text
+    frame = read_weather(_saved(tmp_path, name, edited)).frame
+    pd.testing.assert_frame_equal(frame, read_weather(DATA / name).frame)
+
+
+@pytest.mark.parametrize("separator", [";", ","])
+def test_cams_in_solar_time_is_refused_however_it_was_saved(tmp_path, separator):
+    text = f"# Time reference: True solar time (TST)\n{(DATA / 'cams.csv').read_text()}"
+    with pytest.raises(InputError, match="universal time"):
+        read_weather(_saved(tmp_path, "a.csv", text.replace(";", separator)))
 
 
 def test_a_tmy3_of_a_leap_year_keeps_its_last_day_of_february(tmp_path):

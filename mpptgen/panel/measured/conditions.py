@@ -12,9 +12,10 @@ from mpptgen.panel.model import Array
 from mpptgen.tables import TableOptions
 from mpptgen.tables.headers import candidates, parse_header
 from mpptgen.tables.preamble import stated_values
-from mpptgen.tables.reader import naming, no_column, read_sheet, usual_step
+from mpptgen.tables.reader import naming, no_column, read_sheet
 from mpptgen.tables.sheet import Sheet, find_table
 from mpptgen.tables.source import read_source
+from mpptgen.tables.times import usual_step
 from mpptgen.tables.values import measured
 
 CONDITIONS = ("poa_global", "temp_cell")
@@ -28,8 +29,8 @@ def stated_conditions(sheet: Sheet, notes: list[str]) -> dict[str, Any]:
     for name, found in candidates(titles, CONDITIONS, {}).items():
         if len(found) == 1:
             title = titles[found[0]]
-            raw, unit = np.array([stated[title]]), parse_header(title).unit
-            conditions[name] = measured(name, title, raw, np.array([1]), unit, 0, notes)[0]
+            raw, unit = pd.Series([stated[title]], [1], name=title), parse_header(title).unit
+            conditions[name] = measured(name, raw, unit, 0, notes).item()
             notes.append(f"{name} is {conditions[name]:g}, from {title!r} above the table")
     return conditions
 
@@ -46,7 +47,7 @@ def logged_conditions(
     titles = list(own_titles)
     for path in map(Path, logs):
         with naming(path):
-            sheet = find_table(read_source(path, options.sheet), options.titles)
+            sheet = find_table(read_source(path, options.sheet), options)
             share = options.for_file(sheet.titles)
             titles += sheet.titles
             table = read_sheet(sheet, ["time"], share, CONDITIONS)

@@ -14,8 +14,8 @@ from mpptgen.panel.measured.conditions import CONDITIONS, logged_conditions, sta
 from mpptgen.panel.measured.curve import Curve, Curves, tidy_points
 from mpptgen.panel.measured.matrix import Matrix, read_matrix
 from mpptgen.tables import TableOptions
+from mpptgen.tables.cells import lone_number
 from mpptgen.tables.headers import fits, parse_header
-from mpptgen.tables.numbers import lone_number
 from mpptgen.tables.reader import naming, read_sheet
 from mpptgen.tables.sheet import Sheet, find_table
 from mpptgen.tables.source import read_source
@@ -40,9 +40,9 @@ def read_measured(
     options = options or TableOptions()
     with naming(Path(path)):
         content = read_source(Path(path), options.sheet)
-        if content.lstrip()[:1] == b"{":
+        if content.lstrip()[:1] == "{":
             content = _json_as_table(content)
-        sheet = find_table(content, options.titles)
+        sheet = find_table(content, options)
         share = options.for_file(sheet.titles) if logs else options
         volts = {t: v for t in sheet.titles if math.isfinite(v := lone_number(t.rstrip("Vv ")))}
         if len(volts) > 5:
@@ -128,7 +128,7 @@ def _one_point_a_row(sheet: Sheet, options: TableOptions, timed: bool) -> _Sweep
     return rows, list(points), table.notes
 
 
-def _json_as_table(content: bytes) -> bytes:
+def _json_as_table(content: str) -> str:
     """The "IV Curves" JSON in which pvlib keeps its reference curves."""
     try:
         lines = [
@@ -138,4 +138,4 @@ def _json_as_table(content: bytes) -> bytes:
         ]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f'is not pvlib\'s JSON of "IV Curves" ({error})') from None
-    return "\n".join(["curve,voltage,current,temp_cell,poa_global", *lines]).encode()
+    return "\n".join(["curve,voltage,current,temp_cell,poa_global", *lines])
