@@ -6,7 +6,7 @@ enum {
     SHORTEST_WINDOW_SHIFT = 3,
     LONGEST_WINDOW_SHIFT = 8,
     LONGEST_WAIT_TICKS = 512,
-    BETWEEN_CYCLES_TICKS = 6,
+    BETWEEN_CYCLES_TICKS = 8,
     LONGEST_LEAD_Q4 = 16 * (MPPT_TICK_HZ < 10000 ? MPPT_TICK_HZ / 39 : 256),
     RESPONSE_NOISE_SHIFT = 6, /* the noise is a mean over 64 cycles, ... */
     SAMPLE_NOISE_SHIFT = 5,   /* ... that of a sample over 32 windows, ... */
@@ -98,9 +98,6 @@ void mppt_dither_measure(mppt_dither_t *d, const mppt_settings_t *c)
     int32_t p3 = per_window_q3(d, d->sums[4]), p4 = per_window_q3(d, d->sums[6]);
     learn_noise(d, c, mppt_within(p3 - p1 + (p4 - p2), CONTRAST_BOUND));
     d->power = (p1 + p2 + p3 + p4) >> 5;
-    int32_t response_q3 = d->level * mppt_within(p1 - p2 + (p4 - p3), CONTRAST_BOUND);
-    d->response_q8 = mppt_ratio_q8(response_q3, d->spread_q3);
-    d->steepest_q8 = mppt_ratio_q8(mppt_scale(2 * d->power, d->amplitude_q16), d->spread_q3);
     int32_t ticks = 3 * d->wait_ticks + (4 << d->window_shift) + BETWEEN_CYCLES_TICKS;
     d->lacked_mv = d->late_mv;
     d->stepped_mv = 4 * d->amplitude_mv;
@@ -111,6 +108,15 @@ void mppt_dither_measure(mppt_dither_t *d, const mppt_settings_t *c)
     int32_t wait_q12 = d->wait_ticks << (12 - d->window_shift);
     int32_t drifted_q3 = mppt_scale(mppt_within(d->drift_q3, CONTRAST_BOUND >> 4), wait_q12) / 2;
     d->quadrature_q3 = d->level * (mppt_within(waits_q3, CONTRAST_BOUND) + drifted_q3);
+}
+
+void mppt_dither_weigh(mppt_dither_t *d)
+{
+    int32_t first_q3 = per_window_q3(d, d->sums[1]) - per_window_q3(d, d->sums[3]);
+    int32_t second_q3 = per_window_q3(d, d->sums[6]) - per_window_q3(d, d->sums[4]);
+    int32_t response_q3 = d->level * mppt_within(first_q3 + second_q3, CONTRAST_BOUND);
+    d->response_q8 = mppt_ratio_q8(response_q3, d->spread_q3);
+    d->steepest_q8 = mppt_ratio_q8(mppt_scale(2 * d->power, d->amplitude_q16), d->spread_q3);
 }
 
 static bool was_calm(const mppt_dither_t *d) { return d->spread_q3 >> 2 <= d->noise_q3; }
@@ -131,11 +137,9 @@ void mppt_dither_learn_lead(mppt_dither_t *d)
     if (!was_calm(d)) {
         return;
     }
-    int32_t seen_q8 = mppt_ratio_q8(d->quadrature_q3, d->spread_q3), weight_q8 = d->steepest_q8;
-    if (weight_q8 > 256) {
-        seen_q8 = mppt_ratio_q8(seen_q8, weight_q8);
-        weight_q8 = 256;
-    }
+    int32_t weight_q8 = mppt_min(d->steepest_q8, 256);
+    int32_t unit_q3 = mppt_scale(d->spread_q3, 16 * mppt_max(d->steepest_q8, 256));
+    int32_t seen_q8 = mppt_ratio_q8(d->quadrature_q3, unit_q3);
     d->lead_weight += ((weight_q8 * weight_q8) >> 6) - (d->lead_weight >> LEAD_SHIFT);
     int32_t gain_q12 = mppt_divide(weight_q8 << 14, d->lead_weight + LEAD_PRIOR);
     int32_t change_q16 = (mppt_within(seen_q8, 2 * 256) * gain_q12 * (1 << d->window_shift)) >> 4;

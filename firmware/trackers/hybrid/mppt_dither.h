@@ -64,6 +64,7 @@ static inline bool mppt_dither_step(mppt_dither_t *d, const mppt_sample_t *s)
 
 /* Call these in order once `part` has reached MPPT_DITHER_PARTS. */
 void mppt_dither_measure(mppt_dither_t *d, const mppt_settings_t *c);
+void mppt_dither_weigh(mppt_dither_t *d);
 void mppt_dither_learn_lead(mppt_dither_t *d);
 void mppt_dither_learn_delay(mppt_dither_t *d);
 

@@ -3,8 +3,10 @@
 /* One chore a tick, so that no tick is long. Each leads to the next, unless it says otherwise. */
 enum {
     CHORE_NONE,
-    CHORE_FOLLOW_NET, /* after each window of the dither */
-    CHORE_MEASURE,    /* after each cycle */
+    CHORE_ASK_NET, /* after each window of the dither */
+    CHORE_FOLLOW_NET,
+    CHORE_MEASURE, /* after each cycle */
+    CHORE_WEIGH,
     CHORE_FOLLOW_SLOPE,
     CHORE_PREDICT,
     CHORE_START_CYCLE, /* the next six pass its first wait */
@@ -19,6 +21,7 @@ enum {
     CHORE_PROBE,
     CHORE_LOCATE,
     CHORE_LAND,
+    CHORE_END_PROBE,
     CHORE_RETAKE_STOCK,
     CHORE_ASSESS_BELOW,
     CHORE_SCHEDULE_BELOW,
@@ -37,11 +40,10 @@ static void set_reference(mppt_tracker_t *t, const mppt_settings_t *c, int32_t p
 }
 
 /* Within a cycle, a move of under 0.4 % would only disturb the measurement. */
-static void follow_net(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s)
+static void follow_net(mppt_tracker_t *t, const mppt_settings_t *c)
 {
     mppt_peak_t *k = &t->peak;
     bool ended = t->dither.part == MPPT_DITHER_PARTS;
-    mppt_peak_ask_net(k, c, s, t->dither.i_ma);
     int32_t predicted_mv = mppt_scale(mppt_peak_even_mv(k, &k->trim), k->share_q12);
     if (ended || mppt_abs(predicted_mv - k->predicted_mv) > predicted_mv >> 8) {
         k->predicted_mv = predicted_mv;
@@ -129,7 +131,6 @@ static void launch_probe(mppt_tracker_t *t, const mppt_settings_t *c)
 static void end_probe(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s)
 {
     const mppt_probe_t *p = &t->probe;
-    mppt_peak_land(&t->peak, c, p);
     set_reference(t, c, mppt_peak_mv(&t->peak));
     bool proven = (p->plan & MPPT_PROBE_THOROUGH) && !t->peak.shaded;
     if (p->best.power >= c->power_dim && (proven || (p->plan & MPPT_PROBE_OPEN))) {
@@ -164,8 +165,10 @@ static void do_chore(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sam
     mppt_dither_t *d = &t->dither;
     mppt_lookout_t *o = &t->lookout;
     switch (t->chore++) {
-    case CHORE_FOLLOW_NET: follow_net(t, c, s); break;
+    case CHORE_ASK_NET: mppt_peak_ask_net(&t->peak, c, s, d->i_ma); break;
+    case CHORE_FOLLOW_NET: follow_net(t, c); break;
     case CHORE_MEASURE: mppt_dither_measure(d, c); break;
+    case CHORE_WEIGH: mppt_dither_weigh(d); break;
     case CHORE_FOLLOW_SLOPE: follow_slope(t, c, s); break;
     case CHORE_PREDICT: mppt_kalman_predict(&t->kalman, c, d, t->peak.shaded); break;
     case CHORE_START_CYCLE: start_cycle(t, c, CHORE_WATCH_ABOVE - CHORE_START_CYCLE); break;
@@ -179,7 +182,8 @@ static void do_chore(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sam
     case CHORE_LAUNCH: launch_probe(t, c); break;
     case CHORE_AIM: mppt_probe_aim(&t->probe, c); break;
     case CHORE_LOCATE: mppt_peak_ask_net(&t->peak, c, s, t->probe.best.i_ma); break;
-    case CHORE_LAND: end_probe(t, c, s); break;
+    case CHORE_LAND: mppt_peak_land(&t->peak, c, &t->probe); break;
+    case CHORE_END_PROBE: end_probe(t, c, s); break;
     case CHORE_ASSESS_BELOW: mppt_lookout_assess(o, c, &t->probe, MPPT_BELOW); break;
     case CHORE_SCHEDULE_BELOW: mppt_lookout_schedule(o, c, &t->now, &t->probe, MPPT_BELOW); break;
     case CHORE_ASSESS_ABOVE: mppt_lookout_assess(o, c, &t->probe, MPPT_ABOVE); break;
@@ -212,11 +216,11 @@ int32_t mppt_tracker_step(mppt_tracker_t *t, const mppt_settings_t *c, const mpp
     if (chore != CHORE_NONE) {
         do_chore(t, c, s);
         if (chore >= CHORE_LAUNCH) {
-            return chore >= CHORE_AIM && chore < CHORE_LAND ? t->probe.goal_mv : t->v_mv;
+            return chore >= CHORE_AIM && chore <= CHORE_LAND ? t->probe.goal_mv : t->v_mv;
         }
     }
     if (chore <= CHORE_FOLLOW_NET && d->part < MPPT_DITHER_PARTS && mppt_dither_step(d, s)) {
-        t->chore = CHORE_FOLLOW_NET;
+        t->chore = CHORE_ASK_NET;
     }
     return t->v_mv + d->level * d->amplitude_mv;
 }
