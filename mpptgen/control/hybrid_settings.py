@@ -99,7 +99,7 @@ def _probe(hardware: Hardware) -> Settings:
         "close_lead_q8": tunable(46, 8, 100, "a probe measures a peak less far behind than this"),
         "give_up_q8": fixed(256 * give_up, "and turns back early if it cannot find this share"),
         "probe_delays_q4": tunable(16 * delays, 1, 64, "loop delays to wait at each stop ..."),
-        "probe_leads_q8": tunable(256, 64, 1024, "... and this many of the current's lead or lag"),
+        "probe_leads_q8": tunable(160, 64, 1024, "... and this many of the current's lead or lag"),
         "power_full": fixed(hardware.power, "at STC; every power is in 1.024 mW"),
         "power_dark": fixed(hardware.power_dark, "a smaller power counts as none"),
         "power_dim": fixed(6 * _power_noise(hardware), "below this a probe sees only noise"),

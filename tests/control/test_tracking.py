@@ -123,3 +123,8 @@ def test_the_hybrid_tracks_a_string_and_a_net_that_reads_irradiance(tmp_path):
     )
     assert loss_pct(project, sim.steps(project.panel, 7, 30)) < 0.03
     assert loss_pct(project, sim.shade(project.panel, 7, 200)) < 0.3
+
+
+def test_a_peak_below_is_found_though_one_substring_brightens_as_another_darkens(reference_project):
+    spots = sim.spots(reference_project.panel, 1000005, 90, 4)
+    assert loss_pct(reference_project, spots, plant=sim.CAREFUL) < 0.3

@@ -21,18 +21,21 @@ static bool changed_at_home(mppt_watch_t *w, const mppt_settings_t *c, const mpp
     int32_t limit = mppt_scale(w->power, w->change_q12) + now->power_noise;
     bool large = mppt_abs(change) > limit;
     bool small = mppt_abs(change) > (w->power >> 6) + now->power_noise;
+    /* A small change waits the longer, the dearer the probe and the safer the margin. */
+    int32_t patience_ms = mppt_scale(w->cost_us, 1024 + 3 * mppt_min(w->margin_q12, 2048));
     if (side == MPPT_BELOW) { /* a peak there gains as ours falls, or is lifted */
-        int32_t lift_mv = c->more_lift_mv + mppt_scale(c->more_lift_mv, 4 * w->margin_q12);
+        int32_t lift_mv = c->more_lift_mv + mppt_scale(c->more_lift_mv, 2 * w->margin_q12);
         w->most_power = mppt_max(w->most_power, now->power);
         w->least_lift_mv = mppt_min(w->least_lift_mv, now->lift_mv + now->lift_noise_mv);
         large = w->most_power - now->power > limit || change > 3 * limit ||
                 now->lift_mv - w->lift_mv > lift_mv + now->lift_noise_mv;
-        small = small && 3 * (now->lift_mv - w->least_lift_mv) > c->more_lift_mv;
+        /* One substring may brighten as another darkens, so any change is looked into in time. */
+        bool lifted = 3 * (now->lift_mv - w->least_lift_mv) > c->more_lift_mv;
+        patience_ms *= lifted ? 1 : 3;
+        small |= mppt_abs(now->lift_mv - w->lift_mv) > c->more_lift_mv + 2 * now->lift_noise_mv;
     }
-    /* A small change waits the longer, the dearer the probe and the safer the margin. */
-    int32_t patience_ms = mppt_scale(w->cost_us, 1024 + 3 * mppt_min(w->margin_q12, 2048));
     return (large && w->since_ms >= c->rest_ms + (w->cost_us >> 7)) ||
-           (small && w->since_ms >= (patience_ms * c->patience_q8) >> 8);
+           (small && w->since_ms >= mppt_scale(patience_ms, 16 * c->patience_q8));
 }
 
 static void keep_time(mppt_lookout_t *o, const mppt_settings_t *c, const mppt_outlook_t *now,
@@ -91,7 +94,7 @@ static int32_t quiet_interval_ms(const mppt_lookout_t *o, const mppt_settings_t 
         return mppt_clamp(4 * affordable_ms, c->down_ms, LONGEST_MS);
     }
     int32_t halvings = o->wary_ms > 0 ? 3 : o->moving_ms > 0 ? 1 + now->deep : 0;
-    affordable_ms >>= o->fresh_ms > 0 ? 5 : halvings;
+    affordable_ms >>= o->fresh_ms > 0 ? 4 : halvings;
     return mppt_clamp(affordable_ms, c->up_ms, LONGEST_MS);
 }
 

@@ -61,7 +61,8 @@ static int32_t first_stop_mv(const mppt_probe_t *p, const mppt_settings_t *c)
     int32_t rung_mv = p->range.rung_mv, useful_mv = 0, peak_mv = rung_mv;
     if (!(p->plan & MPPT_PROBE_THOROUGH)) {
         useful_mv = voltage_for(p->home.power, c->i_brightest_ma);
-        peak_mv += mppt_divide(useful_mv, rung_mv) * rung_mv;
+        /* The bypass diodes' drop puts each of those peaks an eighth of a rung lower. */
+        peak_mv += mppt_divide(useful_mv + rung_mv / 8, rung_mv) * rung_mv;
     }
     return mppt_max(mppt_max(useful_mv, peak_mv - rung_mv / 4), p->range.lowest_mv);
 }
