@@ -1,9 +1,9 @@
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mpptgen.cli.options.record import Files, FirstDay, LastDay
 from mpptgen.cli.options.table import with_table_options
 from mpptgen.cli.output import forecast as forecast_output
 from mpptgen.cli.shell import ConfigOption, JsonOption, note, show
@@ -17,20 +17,8 @@ forecast = typer.Typer(no_args_is_help=True, help="Forecast sun, weather, power 
 app.add_typer(forecast, name="forecast")
 
 
-def _option(name: str, metavar: str, text: str, **settings: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, **settings)
-
-
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Weather and plant logs. Default: the built-in year."),
-]
-FirstDay = Annotated[
-    datetime | None, _option("--from", "YYYY-MM-DD", "The first day to read.", formats=["%Y-%m-%d"])
-]
-LastDay = Annotated[
-    datetime | None, _option("--until", "YYYY-MM-DD", "The last day to read.", formats=["%Y-%m-%d"])
-]
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text)
 
 
 @forecast.command()
