@@ -5,11 +5,14 @@ import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mpptgen._support.exhibits import Printed, exhibit
+
+if TYPE_CHECKING:
+    from mpptgen.project import Project
 
 ConfigOption = Annotated[
     Path | None,
@@ -26,6 +29,13 @@ TrackerOption = Annotated[
 ]
 
 
+def open_project(config: Path | None, board: str | None, tracker: str | None = None) -> "Project":
+    """The project of `--config`, with any `--board` and `--tracker` in place of its own."""
+    from mpptgen.project import Project
+
+    return Project.open(config).changed(board={"name": board}, tracker={"name": tracker})
+
+
 def show(result: Mapping[str, Any], as_json: bool, *lines: str, passed: bool = True) -> None:
     """Print `result` as JSON, or `lines` for people. Exit with 1 unless `passed`."""
     document = _plain(result)
@@ -37,9 +47,10 @@ def show(result: Mapping[str, Any], as_json: bool, *lines: str, passed: bool = T
         raise typer.Exit(1)
 
 
-def note(text: str) -> None:
+def note(*lines: str) -> None:
     """Tell the user something on stderr, where it cannot spoil the JSON."""
-    print(text, file=sys.stderr)
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 def table(

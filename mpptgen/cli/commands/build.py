@@ -1,28 +1,26 @@
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.output.checks import check_lines
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, TrackerOption, note, show
 
 app = typer.Typer()
 
 
 @app.command()
 def build(
-    board: BoardOption = None,
-    tracker: TrackerOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    board: shell.BoardOption = None,
+    tracker: shell.TrackerOption = None,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Emit and compile the firmware, and check that it fits the chip and is safe."""
     from mpptgen import pipeline
-    from mpptgen.project import Project
 
-    project = Project.open(config).changed(board={"name": board}, tracker={"name": tracker})
-    for text in project.notices():
-        note(text)
+    project = shell.open_project(config, board, tracker)
+    shell.note(*project.notices())
     image = pipeline.build(project)
     tick = image.tick
-    show(
+    shell.show(
         {
             "elf": image.elf,
             "bin": image.bin,

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.hidden import HiddenOption, HiddenPlantOption, chosen_hardware
 from mpptgen.cli.options.port import EmulateOption, PortOption, chosen_port
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, note, show, table
 from mpptgen.errors import InputError
 
 app = typer.Typer()
@@ -28,31 +28,30 @@ def commission(
     ] = False,
     plant: HiddenPlantOption = None,
     changes: HiddenOption = None,
-    board: BoardOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    board: shell.BoardOption = None,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Power a new board up gently: check its sensors and gates, and measure its parts."""
     from mpptgen.hil.commissioning import procedure
-    from mpptgen.project import Project
 
     if readings and no_meter:
         raise InputError("Give --meter or --no-meter, not both.")
-    project = Project.open(config).changed(board={"name": board})
+    project = shell.open_project(config, board)
     hidden, meter = chosen_hardware(plant, changes), dict(map(_reading, readings or ()))
     procedure.check_request(project, meter, emulated=emulate, hidden=hidden)
     port = chosen_port(port, emulate)
-    note("\n".join([*project.summary(), "", *procedure.instructions(project), ""]))
+    shell.note(*project.summary(), "", *procedure.instructions(project), "")
     if port and not (meter or no_meter or as_json) and sys.stdin.isatty() and sys.stderr.isatty():
         meter = _ask(procedure.METER)
     result = procedure.commission(
-        project, port, meter=meter if meter or no_meter else None, hidden=hidden, tell=note
+        project, port, meter=meter if meter or no_meter else None, hidden=hidden, tell=shell.note
     )
     rows = [
         (name, _number(config_value), _number(value), _number(uncertainty if value else None))
         for name, value, uncertainty, config_value, *_ in result.values
     ]
-    show(
+    shell.show(
         {
             "passed": result.passed,
             "measured": result.measured,
@@ -63,7 +62,7 @@ def commission(
             "emulated": emulate,
         },
         as_json,
-        *([table(("", "config", "measured", "±"), rows, "measured"), ""] if rows else []),
+        *([shell.table(("", "config", "measured", "±"), rows, "measured"), ""] if rows else []),
         result._headline(),
         *([f"The values to adopt are in {result.file}."] if result.file else []),
         *([f"The ticks around the trip are in {result.trip_file}."] if result.trip_file else []),
@@ -85,7 +84,9 @@ def _reading(text: str) -> tuple[str, float]:
 
 
 def _ask(questions: dict[str, str]) -> dict[str, float]:
-    note("Once that is done, give a meter's readings. Enter alone skips one, and Ctrl-C stops.")
+    shell.note(
+        "Once that is done, give a meter's readings. Enter alone skips one, and Ctrl-C stops."
+    )
     answers = {
         name: typer.prompt(f"  {about}", 0.0, type=float, show_default=False, err=True)
         for name, about in questions.items()

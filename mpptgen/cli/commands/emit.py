@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, TrackerOption, note, show
+from mpptgen.cli import shell
 from mpptgen.errors import InputError
 
 app = typer.Typer()
@@ -15,8 +15,8 @@ def emit(
         str | None,
         typer.Option(metavar="stm32|c", help="A firmware project (default), or portable C alone."),
     ] = None,
-    board: BoardOption = None,
-    tracker: TrackerOption = None,
+    board: shell.BoardOption = None,
+    tracker: shell.TrackerOption = None,
     model: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A forecaster to emit, not the tracker.")
     ] = None,
@@ -29,17 +29,15 @@ def emit(
     link: Annotated[
         bool, typer.Option("--link", help="Portable C: add the serial link, for hil and monitor.")
     ] = False,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Write the C sources. Files that you edited are never overwritten."""
     from mpptgen import codegen
-    from mpptgen.project import Project
 
     if model is None:
-        project = Project.open(config).changed(board={"name": board}, tracker={"name": tracker})
-        for text in project.notices():
-            note(text)
+        project = shell.open_project(config, board, tracker)
+        shell.note(*project.notices())
         target = target or ("c" if prefix or link else None)
         emitted = codegen.emit(project, target, out, prefix=prefix, link=link)
     elif (target or "c").lower() != "c" or board or tracker or prefix or link:
@@ -50,7 +48,7 @@ def emit(
         from mpptgen.forecast import emit_forecaster
 
         emitted = emit_forecaster(model, out)
-    show(
+    shell.show(
         vars(emitted),
         as_json,
         f"Emitted {len(emitted.files)} files to {emitted.out}",

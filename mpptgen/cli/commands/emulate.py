@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.hidden import HiddenOption, HiddenPlantOption, chosen_hardware
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, note, show
 from mpptgen.errors import InputError
 
 app = typer.Typer()
@@ -22,20 +22,19 @@ def emulate(
     ] = False,
     plant: HiddenPlantOption = None,
     changes: HiddenOption = None,
-    board: BoardOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    board: shell.BoardOption = None,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Serve a powered, emulated board for a dashboard or another program to talk to."""
     from mpptgen.hil.device import connect
     from mpptgen.hil.emulator.powered import powered_ports
     from mpptgen.hil.flash.emulated import flash_file
-    from mpptgen.project import Project
     from mpptgen.toolchain.image import compile_image
 
     if duration is not None and not duration >= 0:
         raise InputError(f"The duration must be 0 s or more, not {duration:g}.")
-    project = Project.open(config).changed(board={"name": board})
+    project = shell.open_project(config, board)
     protocol = project.config.telemetry.protocol
     hidden = chosen_hardware(plant, changes)
     image, flash = compile_image(project).elf, flash_file(project)
@@ -44,9 +43,11 @@ def emulate(
             with connect(served.port, project=project) as device:
                 device.arm()
         elif not project.config.board.arm_at_power_up:
-            note(f"It is disarmed. To start it: mpptgen monitor --port {served.port} --arm")
+            shell.note(f"It is disarmed. To start it: mpptgen monitor --port {served.port} --arm")
         ports = {"port": served.port, "telemetry_port": served.telemetry_port}
         line = f"{protocol} on {served.telemetry_port}" if protocol else "no telemetry.protocol"
-        show(ports | {"protocol": protocol}, as_json, f"Emulated board on {served.port}; {line}")
+        shell.show(
+            ports | {"protocol": protocol}, as_json, f"Emulated board on {served.port}; {line}"
+        )
         sys.stdout.flush()
         served.wait(math.inf if duration is None else duration)

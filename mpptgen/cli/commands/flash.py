@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.port import EmulateOption
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, note, show
 
 app = typer.Typer()
 
@@ -26,20 +26,18 @@ def flash(
         Path | None, typer.Option(metavar="FOLDER", help="The Nucleo's USB drive.")
     ] = None,
     emulate: EmulateOption = False,
-    board: BoardOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    board: shell.BoardOption = None,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Build and check the firmware, write it to the board, verify it and start it."""
     from mpptgen.hil import flash_board
-    from mpptgen.project import Project
 
-    project = Project.open(config).changed(board={"name": board})
-    for text in project.notices():
-        note(text)
+    project = shell.open_project(config, board)
+    shell.note(*project.notices())
     if not as_json:
         print(*project.summary(), sep="\n", flush=True)  # in time for a Ctrl-C
     done = flash_board(project, port, via=via, drive=drive, emulate=emulate)
     where = f"{'the emulated' if emulate else 'the'} {done.board}"
     line = f"Wrote {done.flash_bytes:,} bytes to {where} by {done.via}, and started them."
-    show(done._asdict() | {"emulated": emulate, "design": project.summary()}, as_json, line)
+    shell.show(done._asdict() | {"emulated": emulate, "design": project.summary()}, as_json, line)

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.record import Files, FirstDay, LastDay
 from mpptgen.cli.options.table import with_table_options
 from mpptgen.cli.output import forecast as forecast_output
-from mpptgen.cli.shell import ConfigOption, JsonOption, note, show
 from mpptgen.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def fit(
     out: Annotated[
         Path | None, _option("--out", "FILE", "Default: build/forecast/TARGET-HORIZON-MODEL.json.")
     ] = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
     *,
     table: "TableOptions | None",
 ) -> None:
@@ -63,8 +63,7 @@ def fit(
     project = Project.open(config)
     _check_out(out, ".json", files)
     weather = read_record(project, files or [], target, table, first_day, last_day)
-    for line in weather.notes:
-        note(line)
+    shell.note(*weather.notes)
     evaluation = fit_forecaster(
         weather, target, horizon, model, step=step, hidden=hidden, test_share=test_share,
         inputs=None if inputs is None else inputs.replace(",", " ").split(),
@@ -75,7 +74,7 @@ def fit(
         forecaster, out or _folder(project.build_dir) / f"{forecaster.name}.json"
     )
     plot = save_figure(plot_evaluation(evaluation), _folder(project.build_dir) / f"{path.stem}.png")
-    show(
+    shell.show(
         forecast_output.evaluation_json(evaluation) | {"out": path, "plot": plot},
         as_json,
         *forecast_output.evaluation_lines(evaluation),
@@ -95,8 +94,8 @@ def predict(
     out: Annotated[
         Path | None, _option("--out", "FILE", "A CSV of all forecasts. Default: in build/forecast.")
     ] = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
     *,
     table: "TableOptions | None",
 ) -> None:
@@ -114,15 +113,14 @@ def predict(
         project, files or [], forecaster.target, table, first_day, last_day, forecaster.ahead > 0
     )
     prediction = forecast.predict(forecaster, weather)
-    for line in (*weather.notes, *prediction.notes):
-        note(line)
+    shell.note(*weather.notes, *prediction.notes)
     stem = _folder(project.build_dir) / f"{model.stem}-predicted"
     path = write_atomic(
         out or Path(f"{stem}.csv"), prediction.forecasts.to_csv(float_format="%.7g")
     )
     plot = save_figure(forecast.plot_prediction(forecaster, prediction), Path(f"{stem}.png"))
     latest = prediction.latest.reset_index().to_dict("records")
-    show(
+    shell.show(
         forecast_output.about(forecaster) | {"forecasts": latest, "out": path, "plot": plot},
         as_json,
         *forecast_output.prediction_lines(forecaster, prediction),

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.port import EmulateOption, PortOption, chosen_port
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, show
 from mpptgen.errors import InputError
 
 app = typer.Typer()
@@ -14,7 +14,7 @@ app = typer.Typer()
 def hil(
     port: PortOption = None,
     emulate: EmulateOption = False,
-    board: BoardOption = None,
+    board: shell.BoardOption = None,
     scenario: Annotated[
         str, typer.Option(metavar="NAME|FILE", help="quick, or any scenario of `mpptgen sim`.")
     ] = "quick",
@@ -31,14 +31,13 @@ def hil(
         typer.Option(metavar="CORE", help="Emulate the portable C, as on cortex-m33 or rv32imc."),
     ] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Run the board against the simulator, and compare every tick with the host build."""
     from mpptgen.hil import run_hil
-    from mpptgen.project import Project
 
-    project = Project.open(config).changed(board={"name": board})
+    project = shell.open_project(config, board)
     port = chosen_port(port, emulate)
     if cpu and image:
         raise InputError("Give --cpu or --image, not both: an image is for the emulated board.")
@@ -60,7 +59,7 @@ def hil(
     worst_us = result.worst_step_cycles / max(result.core_hz, 1) * 1e6
     cost = "instructions" if emulate else f"cycles ({worst_us:.1f} µs)"
     where = f"the emulated {result.board}" if emulate else f"the {result.board} on {port}"
-    show(
+    shell.show(
         {key: getattr(result, key) for key in keys} | {"first_mismatch": first and str(first)},
         as_json,
         f"{'FAILED' if result.mismatches else 'Passed'} on {where}: "

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from mpptgen.cli.shell import ConfigOption, JsonOption, show
+from mpptgen.cli import shell
 
 app = typer.Typer()
 
@@ -14,9 +14,9 @@ _BOARD_HELP = (
 
 @app.command()
 def init(
-    config: ConfigOption = None,
+    config: shell.ConfigOption = None,
     board: Annotated[str | None, typer.Option(metavar="NAME", help=_BOARD_HELP)] = None,
-    as_json: JsonOption = False,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Write a commented mpptgen.toml: the reference design, or a short one for a board."""
     from mpptgen.config import CONFIG_FILE, write_starter
@@ -24,6 +24,6 @@ def init(
 
     path = config or CONFIG_FILE
     path = write_board_starter(board, path) if board else write_starter(path)
-    show(
+    shell.show(
         {"config": path}, as_json, f"Wrote {path}. Describe your hardware in it, then: mpptgen run"
     )

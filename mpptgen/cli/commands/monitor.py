@@ -1,15 +1,12 @@
 import math
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.port import EmulateOption, PortOption, chosen_port
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, note, show
-
-if TYPE_CHECKING:
-    from mpptgen.project import Project
 
 app = typer.Typer()
 
@@ -63,9 +60,9 @@ def monitor(
     duration: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Stop after this, not at Ctrl-C.")
     ] = None,
-    board: BoardOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    board: shell.BoardOption = None,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Show a board's live values and faults; arm, set, calibrate, trace or capture."""
     from mpptgen.cli.output.history import read_kept
@@ -75,12 +72,6 @@ def monitor(
     from mpptgen.hil.monitor.jobs import BoardJobs
     from mpptgen.hil.monitor.set_points import parse_set_points
     from mpptgen.hil.monitor.watching import check_log, check_timing, watch
-
-    @cache
-    def open_project() -> "Project":
-        from mpptgen.project import Project
-
-        return Project.open(config).changed(board={"name": board})
 
     measurements = [Measurement.parse(text) for text in calibrate or []]
     wanted = parse_set_points(changes or [])
@@ -92,12 +83,13 @@ def monitor(
         duration = 0.0 if is_brief and not log else math.inf
     # Whatever can be refused is refused before the converter is touched.
     check_timing(duration, interval)
-    with reach(chosen_port(port, emulate), open_project) as device:
+    project = cache(lambda: shell.open_project(config, board))  # looking at a real board needs none
+    with reach(chosen_port(port, emulate), project) as device:
         if log:
             check_log(device, log)
-        outcome = jobs.carry_out(device, note)
+        outcome = jobs.carry_out(device, shell.note)
         status = display(watch(device, duration, interval, log), as_json) or device.status()
-        outcome |= jobs.finish(device, note)
+        outcome |= jobs.finish(device, shell.note)
         kept, lines = read_kept(device, set_points or bool(wanted), history)
     if as_json or lines:
-        show({"emulated": emulate} | outcome | kept | status_json(status), as_json, *lines)
+        shell.show({"emulated": emulate} | outcome | kept | status_json(status), as_json, *lines)

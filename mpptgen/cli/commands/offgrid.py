@@ -62,8 +62,7 @@ def offgrid(
         battery_degc=battery_degc,
     )
     notes, warnings = [*project.notices(), *result.notes], result.warnings()
-    for note in notes:
-        shell.note(note)
+    shell.note(*notes)
     total, rows = result.total(), result.days()
     stages = [stage.name.lower() for stage in ChargeStage if total[f"{stage.name.lower()}_h"]]
     header = ["day", *(f"{name} Wh" for name in _ENERGIES), "charge %"]

@@ -3,10 +3,10 @@ from typing import Annotated
 import typer
 
 from mpptgen._support.exhibits import exhibit
+from mpptgen.cli import shell
 from mpptgen.cli.options.plant import PlantOption
 from mpptgen.cli.output.checks import check_lines
 from mpptgen.cli.output.run import sign_off
-from mpptgen.cli.shell import BoardOption, ConfigOption, JsonOption, TrackerOption, note, show
 
 app = typer.Typer()
 
@@ -17,33 +17,31 @@ def run(
         str | None,
         typer.Option(metavar="stm32|c", help="A board's firmware, or portable C for any chip."),
     ] = None,
-    board: BoardOption = None,
-    tracker: TrackerOption = None,
+    board: shell.BoardOption = None,
+    tracker: shell.TrackerOption = None,
     full: Annotated[
         bool, typer.Option("--full", help="Run the whole test after EN 50530, not a short one.")
     ] = False,
     plant: PlantOption = "careful",
     seed: Annotated[int, typer.Option(help="For the scenarios and the sensors' noise.")] = 0,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Train, emit, build, simulate, run the emulated HIL, and write build/report.html."""
     from mpptgen import report
     from mpptgen.errors import CheckFailed
     from mpptgen.pipeline.outputs import image_paths
-    from mpptgen.project import Project
     from mpptgen.sim.trackers import Ranking
 
-    project = Project.open(config).changed(board={"name": board}, tracker={"name": tracker})
-    for text in project.notices():
-        note(text)
+    project = shell.open_project(config, board, tracker)
+    shell.note(*project.notices())
     result = report.run(
         project,
         target=target,
         full=full,
         plant=plant,
         seed=seed,
-        on_step=lambda text: note(f"{text} ..."),
+        on_step=lambda text: shell.note(f"{text} ..."),
     )
     evidence, image = result.evidence, result.evidence.image
     hil = None if isinstance(evidence.hil, CheckFailed) else evidence.hil
@@ -53,7 +51,7 @@ def run(
     exhibit("checks", result)
     exhibit("ranking", Ranking(evidence.ranking))
     exhibit("en50530", evidence.en50530)
-    show(
+    shell.show(
         {
             "passed": result.passed,
             "may_flash": result.may_flash,

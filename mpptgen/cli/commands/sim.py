@@ -94,8 +94,7 @@ def sim(
     notes = [*project.notices(), *suite.notes]
     if tuned := [name for name in chosen if tuning_path(project, name).is_file()]:
         notes.append(f"With the settings that `mpptgen tune` stored: {', '.join(tuned)}.")
-    for note in notes:
-        shell.note(note)
+    shell.note(*notes)
 
     traced = repeats == 1 and (overlay or len(chosen) == 1)
     results: dict[str, sim.Result]

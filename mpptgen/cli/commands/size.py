@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from mpptgen.cli.shell import ConfigOption, JsonOption, note, show, table
+from mpptgen.cli import shell
 
 app = typer.Typer()
 
@@ -20,8 +20,8 @@ def size(
     switching_hz: Annotated[
         int | None, typer.Option(metavar="HZ", help="Use this frequency, not the proposed one.")
     ] = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Propose the converter's parts for the config's panel and battery."""
     from mpptgen import sizing
@@ -36,12 +36,11 @@ def size(
         config_dir=(config or CONFIG_FILE).parent,
     )
     project = proposal.project
-    for text in project.notices():
-        note(text)
-    parts = table(("part", "value", "needs"), proposal.requirements, "parts", text=True)
+    shell.note(*project.notices())
+    parts = shell.table(("part", "value", "needs"), proposal.requirements, "parts", text=True)
     comments = [proposal._headline(), "", *project.summary(), "", *parts.splitlines(), ""]
     comments.append(f"Put these sections in place of those in {config or CONFIG_FILE}, and run it.")
-    show(
+    shell.show(
         {
             "converter": proposal.converter,
             "sensors": proposal.sensors,

@@ -2,16 +2,16 @@ from typing import Annotated
 
 import typer
 
+from mpptgen.cli import shell
 from mpptgen.cli.options.parallel import SchedulerOption, WorkersOption
 from mpptgen.cli.options.plant import PlantOption
-from mpptgen.cli.shell import ConfigOption, JsonOption, TrackerOption, show, table
 
 app = typer.Typer()
 
 
 @app.command()
 def tune(
-    tracker: TrackerOption = None,
+    tracker: shell.TrackerOption = None,
     optimizer: Annotated[
         str, typer.Option(metavar="NAME", help="The swarm optimizer, or FILE.py:FUNCTION.")
     ] = "pso",
@@ -24,8 +24,8 @@ def tune(
     seed: Annotated[int, typer.Option(help="The same seed gives the same settings.")] = 0,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    config: shell.ConfigOption = None,
+    as_json: shell.JsonOption = False,
 ) -> None:
     """Fit the tracker's settings to this hardware, in closed loop."""
     from dataclasses import asdict
@@ -39,10 +39,10 @@ def tune(
     )  # fmt: skip
     rows = [(key, value, tuned.settings[key]) for key, value in tuned.defaults.items()]
     kept = "the defaults" if tuned.settings == tuned.defaults else "the tuned settings"
-    show(
+    shell.show(
         asdict(tuned),
         as_json,
-        table((tuned.tracker, "default", "kept"), rows),
+        shell.table((tuned.tracker, "default", "kept"), rows),
         f"\nEnergy lost on unseen weather: {100 * tuned.default_loss:.4f} % with the defaults, "
         f"{100 * tuned.searched_loss:.4f} % tuned.",
         f"Wrote {kept} to {tuned.path}; emit, build and sim now use them.",

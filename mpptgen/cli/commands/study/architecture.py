@@ -80,7 +80,7 @@ def architecture(
     _refuse(plan | _given(optimizer=names, data=data), "does not go with")
     targets = _given(mean_target=harvest, worst_target=worst)
     found = study_firmware(
-        Project.open(config).changed(board={"name": board}),
+        shell.open_project(config, board),
         **{name: percent / 100 for name, percent in targets.items()},
         hand_over=bool(train),
         **running,
