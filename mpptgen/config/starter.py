@@ -1,7 +1,6 @@
 """Write the commented mpptgen.toml from the schema, so that the two cannot drift apart."""
 
 import inspect
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from mpptgen._support.files import write_atomic
 from mpptgen.config.battery import Battery
 from mpptgen.config.schema import Config
 from mpptgen.config.section import Section
+from mpptgen.config.writing import toml_value
 from mpptgen.errors import InputError
 
 CONFIG_FILE = Path("mpptgen.toml")
@@ -43,13 +43,7 @@ def _lines(section: Section) -> Iterator[str]:
             yield from ("", f"[{key}]", *_lines(value))
             continue
         if value is None or value == {}:
-            entry = f"# {key} = {_toml((field.examples or [''])[0])}"
+            entry = f"# {key} = {toml_value((field.examples or [''])[0])}"
         else:
-            entry = f"{'# ' * (key in section.derived)}{key} = {_toml(value)}"
+            entry = f"{'# ' * (key in section.derived)}{key} = {toml_value(value)}"
         yield f"{entry:<31} # {field.description}" if field.description else entry
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + " }"
-    return json.dumps(value, default=str)

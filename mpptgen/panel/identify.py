@@ -1,6 +1,5 @@
 """Make sense of what a user calls their panel, and say how to put it in the config."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mpptgen.config.panel import DiodeModel, PanelConfig
+from mpptgen.config.writing import toml_section
 from mpptgen.errors import InputError
 from mpptgen.panel.cec import search_cec
 from mpptgen.panel.model import Panel
@@ -39,13 +39,7 @@ class Identified:
 
     @property
     def toml(self) -> str:
-        lines = ["[panel]"]
-        for key, value in self.section.items():
-            if isinstance(value, dict):
-                lines += [f"{key}.{name} = {number!r}" for name, number in value.items()]
-            else:
-                lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
-        return "\n".join(lines)
+        return toml_section("panel", self.section)
 
 
 def identify_panel(

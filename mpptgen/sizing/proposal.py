@@ -1,6 +1,5 @@
 """`mpptgen size`: a whole power stage for a panel and a battery, and what to ask of each part."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,6 +11,7 @@ import pandas as pd
 from mpptgen._support.tabular import Tabular
 from mpptgen.codegen.refusals import refusals
 from mpptgen.config import Config, validate
+from mpptgen.config.writing import toml_section
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards.design import own_values, with_board
 from mpptgen.hardware.channels import CHANNELS
@@ -47,10 +47,8 @@ class Proposal(Tabular):
     @property
     def toml(self) -> str:
         """The two sections, to take the place of the config's own."""
-        return "\n\n".join(
-            "\n".join([f"[{name}]", *(f"{key} = {json.dumps(v)}" for key, v in section.items())])
-            for name, section in (("converter", self.converter), ("sensors", self.sensors))
-        )
+        sections = toml_section("converter", self.converter), toml_section("sensors", self.sensors)
+        return "\n\n".join(sections)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each part."""

@@ -1,11 +1,11 @@
 """The config that `mpptgen init --board` writes."""
 
-import json
 import os
 from pathlib import Path
 
 from mpptgen.config import CONFIG_FILE, Config, starter_text, write_starter
 from mpptgen.config.board import BoardConfig, board_keys_for
+from mpptgen.config.writing import toml_value
 from mpptgen.hardware.boards.board import board_of
 
 _SHORT = """\
@@ -34,7 +34,7 @@ def write_board_starter(name_or_file: str, path: Path = CONFIG_FILE) -> Path:
     if "file" in keys:
         keys = {"file": Path(os.path.relpath(keys["file"], path.parent)).as_posix()}
     ((key, value),) = keys.items()
-    line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+    line = f"{key} = {toml_value(value)}"
     if "converter" not in board.design:
         default = f'name = "{reference.board.name}"'
         return write_starter(path, starter_text().replace(default, line, 1))
