@@ -15,6 +15,7 @@ from mpptgen._support.progress import progress
 from mpptgen._support.tabular import Tabular
 from mpptgen.errors import InputError, suggestion
 from mpptgen.forecast.baselines import clear_sky_persistence
+from mpptgen.forecast.composition import floored, switched_off_by
 from mpptgen.forecast.dataset import Dataset, split
 from mpptgen.forecast.examples import run
 from mpptgen.forecast.forecaster import Forecaster, Terms
@@ -23,7 +24,6 @@ from mpptgen.forecast.models import MODELS, Candidate
 from mpptgen.forecast.records import target_named, timeline_for
 from mpptgen.forecast.scores import Scores, score
 from mpptgen.forecast.spans import DAY, HOUR, parse_span
-from mpptgen.forecast.wiring import floored, switched_off_by
 from mpptgen.nets import Net
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import pytest
 
 from mpptgen.errors import InputError
 from mpptgen.forecast import fit_forecaster, predict
+from mpptgen.forecast.composition import behind_scaling, floored, switched_off_by, weighted_sum
 from mpptgen.forecast.intervals import Intervals
 from mpptgen.forecast.scores import score
-from mpptgen.forecast.wiring import behind_scaling, floored, switched_off_by, weighted_sum
 from mpptgen.nets import Architecture
 
 

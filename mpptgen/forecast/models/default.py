@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mpptgen.forecast.composition import behind_scaling, weighted_sum
 from mpptgen.forecast.examples import Examples, Rows, run
 from mpptgen.forecast.models.model import Candidate
-from mpptgen.forecast.wiring import behind_scaling, weighted_sum
 from mpptgen.nets import Architecture, Array, Net
 from mpptgen.nets.adam import fit_adam
 from mpptgen.nets.net import row_blocks
