@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from importlib.metadata import version
 
 from mpptgen._support.rendering import render
+from mpptgen._support.version import VERSION
 from mpptgen.codegen.link import PORTABLE, link_sources
 from mpptgen.codegen.portable import portable_sources
 from mpptgen.errors import InputError
@@ -34,7 +34,7 @@ def library_sources(project: Project, prefix: str = "", link: bool = False) -> d
     code = _prefixed(code | (link_sources(project, PORTABLE) if link else {}), prefix)
     values = {
         "name": f"{prefix}_mppt" if prefix else "mppt",
-        "version": version("mpptgen"),
+        "version": VERSION,
         "sources": sorted(name for name in code if name.endswith(".c")),
     }
     return code | {name: render(f"library/{name}.j2", **values) for name in BUILD_FILES}

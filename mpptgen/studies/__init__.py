@@ -1,1 +1,1 @@
-"""The experiments of papers 1 and 2, on a runner that resumes."""
+"""The experiments of the four papers, on a runner that resumes."""

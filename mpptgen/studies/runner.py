@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, nullcontext, suppress
-from importlib.metadata import version
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -15,6 +16,7 @@ from mpptgen._support.files import write_json
 from mpptgen._support.fingerprint import package_fingerprint
 from mpptgen._support.parallel import stream_jobs
 from mpptgen._support.progress import progress
+from mpptgen._support.version import VERSION
 from mpptgen.exporting import save
 from mpptgen.optimizers import Optimizer
 
@@ -41,7 +43,7 @@ class Journal:
         scheduler: str | None = None,
         fresh: bool = False,
     ) -> None:
-        name = hashlib.sha256(_key([version("mpptgen"), identity]).encode()).hexdigest()[:16]
+        name = hashlib.sha256(_key([VERSION, identity]).encode()).hexdigest()[:16]
         self.path = folder / "journal" / f"{name}.jsonl"
         self.computed = 0  # jobs that were run, not found
         self._workers, self._scheduler, self._fresh = workers, scheduler, fresh
@@ -109,6 +111,14 @@ def _entries(text: bytes) -> Iterator[Record]:
             entry = json.loads(line)
             if entry["format_version"] <= JOURNAL_VERSION:
                 yield {"code": entry.get("code"), "job": entry["job"], "outcome": entry["outcome"]}
+
+
+def grouped(records: Iterable[Record], *keys: str) -> dict[Any, list[Record]]:
+    """By the value of one key, or the values of several, in order of appearance."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[itemgetter(*keys)(record)].append(record)
+    return dict(groups)
 
 
 def write_tables(folder: Path, name: str, rows: Sequence[Record], **extra: Any) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mpptgen.plotting import new_figure
 from mpptgen.studies.architecture.task import INPUTS, SHADES, ShadedTask
-from mpptgen.studies.runner import Record
+from mpptgen.studies.runner import Record, grouped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +60,7 @@ def plot_convergence(convergence: list[Record]) -> Figure:
     labels = {"mae": "MAE (W)", "mse": "MSE (W²)", "r2": "R²", "training_s": "training time (s)"}
     figure, axes = new_figure(2, 2, (10, 6.5), sharex=True)
     for axis, (key, label) in zip(axes, labels.items(), strict=True):
-        for optimizer, path in _by(convergence, "optimizer").items():
+        for optimizer, path in grouped(convergence, "optimizer").items():
             axis.plot([row[key] for row in path], label=optimizer)
         axis.set(xlabel="iteration", ylabel=label)
         axis.ticklabel_format(useOffset=False)
@@ -70,7 +70,7 @@ def plot_convergence(convergence: list[Record]) -> Figure:
 
 def plot_neurons(convergence: list[Record], neurons: tuple[int, int]) -> Figure:
     """Figure 11: the leader's layers through each search."""
-    paths = _by(convergence, "optimizer")
+    paths = grouped(convergence, "optimizer")
     figure, axes = _panels(len(paths), rows=1, sharey=True)
     for axis, (optimizer, path) in zip(axes, paths.items(), strict=True):
         for key in ("layer_1", "layer_2"):
@@ -91,7 +91,7 @@ def plot_front(rows: list[Record], target: float) -> Figure:
         return [row[cost] for row in rows], [100 * (1 - row["mean_capture"]) for row in rows]
 
     for axis, cost in zip(axes, ("flash_bytes", "instructions"), strict=True):
-        for activation, nets in _by(rows, "activation").items():
+        for activation, nets in grouped(rows, "activation").items():
             axis.semilogy(*points(nets, cost), "o", markersize=5, label=activation)
         costs, losses = points(sorted(rows, key=lambda row: row[cost]), cost)
         axis.step(costs, np.minimum.accumulate(losses), "0.4", where="post", label="front")
@@ -106,10 +106,3 @@ def plot_front(rows: list[Record], target: float) -> Figure:
 
 def _panels(columns: int, rows: int, **shared: bool) -> tuple[Figure, list[Any]]:
     return new_figure(rows, columns, (1 + 2.6 * columns, 0.6 + 2.7 * rows), **shared)
-
-
-def _by(rows: list[Record], key: str) -> dict[str, list[Record]]:
-    groups: dict[str, list[Record]] = {}
-    for row in rows:
-        groups.setdefault(row[key], []).append(row)
-    return groups

@@ -10,6 +10,7 @@ from mpptgen._support.progress import progress
 from mpptgen.errors import InputError
 from mpptgen.nets import Array
 from mpptgen.optimizers import AnyOptimizer, find_optimizers, minimize
+from mpptgen.optimizers.driver import whole_number
 from mpptgen.studies.architecture.candidates import try_architecture
 from mpptgen.studies.architecture.task import ShadedTask
 from mpptgen.studies.runner import Journal, Record
@@ -45,8 +46,7 @@ class ArchitecturePlan:
         if not names:
             raise InputError("name at least one optimizer")
         for key, (low, high) in _RANGES.items():
-            if not low <= getattr(self, key) <= high:
-                raise InputError(f"{key} must be from {low} to {high:,}, not {getattr(self, key)}")
+            whole_number(key, getattr(self, key), low, high)
         if not 1 <= self.neurons[0] <= self.neurons[1] <= _MAX_NEURONS:
             raise InputError(f"neurons are the fewest and the most, within 1 to {_MAX_NEURONS}")
         if not (all(0 <= weight < np.inf for weight in self.weights) and any(self.weights)):

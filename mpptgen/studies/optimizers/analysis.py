@@ -1,6 +1,5 @@
 """From single runs to the paper's tables, and to the comparisons that it leaves out."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any
@@ -10,17 +9,9 @@ import numpy as np
 from mpptgen._support.statistics import holm
 from mpptgen.nets import Array
 from mpptgen.studies.optimizers import published
-from mpptgen.studies.runner import Record
+from mpptgen.studies.runner import Record, grouped
 
 PARTS = ("train", "test")
-
-
-def grouped(records: Iterable[Record], *keys: str) -> dict[Any, list[Record]]:
-    """By the value of one key, or the values of several, in order of appearance."""
-    groups = defaultdict(list)
-    for record in records:
-        groups[itemgetter(*keys)(record)].append(record)
-    return dict(groups)
 
 
 def column(records: Iterable[Record], key: str) -> Array:

@@ -9,9 +9,9 @@ import numpy as np
 
 from mpptgen.optimizers import OPTIMIZERS
 from mpptgen.plotting import new_figure
-from mpptgen.studies.optimizers.analysis import column, grouped
+from mpptgen.studies.optimizers.analysis import column
 from mpptgen.studies.optimizers.runs import curve_evaluations
-from mpptgen.studies.runner import Record
+from mpptgen.studies.runner import Record, grouped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
