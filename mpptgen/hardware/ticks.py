@@ -23,6 +23,9 @@ LEAST_RING_RAD, BEST_RING_RAD, MOST_DAMPED_RAD = 0.01, 0.8, 1.05
 # and the interrupt's own work and the serial link need their share of the tick.
 CYCLES_PER_INSTRUCTION, TICK_SHARE = 2, 0.8
 WORST_TICK_INSTRUCTIONS = {"cortex-m0plus": 2250, "cortex-m4": 1650}
+# What an M0+ needs on top: for a buck or a current other than the panel's, and for each current
+# beyond the first.
+M0_OTHER_STAGE_INSTRUCTIONS, M0_CURRENT_INSTRUCTIONS = 500, 200
 
 
 def ring_rad_s(stage: Stage) -> float:
@@ -37,13 +40,24 @@ def bounds_the_output(stage: Stage, tick_hz: float, delay_ticks: float, c_out_uf
     return peak_v <= MOST_PEAK_OVER_TRIP * stage.config.limits.v_out_trip_v
 
 
+def _worst_tick_instructions(stage: Stage) -> int:
+    """An estimate, with the default net. The build counts them."""
+    config, cpu = stage.config, board_of(stage.config).cpu
+    instructions, currents = WORST_TICK_INSTRUCTIONS[cpu], config.sensors.currents
+    if cpu == "cortex-m0plus":
+        is_other = config.converter.topology == "buck" or set(currents) != {"panel"}
+        instructions += M0_OTHER_STAGE_INSTRUCTIONS * is_other
+        instructions += M0_CURRENT_INSTRUCTIONS * (len(currents) - 1)
+    return instructions
+
+
 def possible_ticks_hz(stage: Stage) -> list[int]:
     """Whole numbers of PWM periods that the chip has time for, from the slowest up."""
     board, switching_hz = board_of(stage.config), stage.config.converter.switching_hz
     fast = sum(channel.name in FAST_SENSORS for channel in fitted_channels(stage.config))
     averaging = INSTRUCTIONS_PER_CONVERSION * fast * switching_hz
     spare = board.clock_hz * TICK_SHARE / CYCLES_PER_INSTRUCTION - averaging
-    fastest_hz = min(max(spare / WORST_TICK_INSTRUCTIONS[board.cpu], 2 * SLOWEST_HZ), FASTEST_HZ)
+    fastest_hz = min(max(spare / _worst_tick_instructions(stage), 2 * SLOWEST_HZ), FASTEST_HZ)
     most = min(switching_hz // SLOWEST_HZ, MOST_PERIODS_PER_TICK)
     periods = range(most, math.ceil(switching_hz / fastest_hz) - 1, -1)
     exact = [switching_hz // count for count in periods if switching_hz % count == 0]

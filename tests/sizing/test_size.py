@@ -4,6 +4,7 @@ import tomllib
 import pytest
 
 from mpptgen.config import Config
+from mpptgen.pipeline import build
 from mpptgen.project import Project
 from mpptgen.sizing import size
 from mpptgen.sizing.series import E6, E12, at_least
@@ -18,6 +19,18 @@ def test_a_proposal_for_a_random_system_passes_the_checks_of_run(seed, tmp_path)
     assert [str(check) for check in checks if not check.passed] == []
     for found in loops:
         assert found.margins.phase_deg == pytest.approx(found.predicted_margins.phase_deg, abs=10)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("currents", [["panel"], ["panel", "inductor", "output"]])
+def test_a_buck_for_the_smallest_nucleo_gets_a_tick_that_its_chip_has_time_for(project, currents):
+    config = Config(
+        battery={"chemistry": "lifepo4", "cells": 4, "capacity_ah": 100},
+        sensors={"currents": currents},
+        board={"name": "nucleo-g071rb"},
+    )
+    tick = build(size(config, synchronous=True, build_dir=project.build_dir).project).tick
+    assert tick.worst <= tick.allowed
 
 
 def test_what_it_prints_can_be_pasted_and_suits_the_battery(cli, tmp_path):
