@@ -157,6 +157,8 @@ def test_the_open_sec_keeps_its_makers_settings_and_updater(charger):
         (LIBRE_SOLAR, {"battery": {"cells": 2}}, "needs 10 V"),
         (LIBRE_SOLAR, {"limits": {"i_out_limit_a": 19}}, "i_out_limit_a is 19 A.*allows 18 A"),
         (LIBRE_SOLAR, {"converter": {"topology": "boost"}}, "topology is not that of"),
+        (OPEN_SEC, {"battery": {"cells": 4}}, "a buck converter, which the open-sec-b80 is not"),
+        (OPEN_SEC, {"battery": {"cells": 12}}, "a battery of a higher one"),
         (OPEN_SEC, {"converter": {"dead_time_ns": 10}}, "under the 40"),
         (OPEN_SEC, {"panel": TOPCON_430_W}, "at its peak is 13.49 A.*allows 9 A"),
         (OPEN_SEC, {"limits": {"i_pv_trip_a": 13}}, "i_pv_trip_a is 13 A"),

@@ -26,9 +26,11 @@ class Boost(Stage):
         if self.cold_v_oc > battery.min_v:
             yield (
                 f"{self.cold_v_oc_text}, above battery.min_v = {battery.min_v:g}: a boost "
-                "converter cannot block it, so the battery would charge without control"
-            ) + '; a battery this low needs converter.topology = "buck"' * (
-                battery.max_v < self.peak[0]
+                "converter cannot block it, so the battery would charge without control; "
+            ) + (
+                f"a battery this low needs {self.way_to('buck')}"
+                if battery.max_v < self.peak[0]
+                else "use a panel of a lower voltage, or a battery of a higher one"
             )
         hot_v_mp = float(self.panel.key_points(200, HOTTEST_DEGC).v_mp)
         limit_v = self.config.limits.v_out_limit_v

@@ -31,7 +31,7 @@ class Buck(Stage):
                 f"the panel's Voc at {WARM_DEGC:g} °C is {warm_v_oc:.1f} V, and a buck converter "
                 f"needs {needed_v:.1f} V to charge to limits.v_out_limit_v = {limit_v:g} within "
                 f"converter.duty_max = {duty_max:g}: use more modules in series"
-            ) + ', or converter.topology = "boost"' * (self.cold_v_oc <= self.config.battery.min_v)
+            ) + f", or {self.way_to('boost')}" * (self.cold_v_oc <= self.config.battery.min_v)
 
     def load_faults(self, load_ohm: float) -> Iterator[str]:
         most_ohm = self.config.converter.duty_max**2 * self.peak[0] / self.peak[1]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mpptgen.config import Config
+from mpptgen.hardware.boards import board_of
 from mpptgen.hardware.channels import I_INDUCTOR, I_OUT, I_PV, V_OUT, SensorChannel
 from mpptgen.panel import Panel
 
@@ -46,6 +47,12 @@ class Stage(ABC):
     @abstractmethod
     def load_faults(self, load_ohm: float) -> Iterator[str]:
         """Why the stage cannot hold the panel at its peak on a resistor."""
+
+    def way_to(self, topology: str) -> str:
+        """How to get the other topology, in words. A board's own stage cannot be changed."""
+        if "topology" in (board := board_of(self.config)).design.get("converter", {}):
+            return f"a {topology} converter, which the {board.name} is not"
+        return f'converter.topology = "{topology}"'
 
     @property
     def firmware_folders(self) -> tuple[str, str]:
