@@ -34,7 +34,10 @@ def measure_quantization(project: Project, model: Model) -> Quantization:
     regressor, integer = model.regressor, quantize_predictor(model.regressor)
     inputs = np.column_stack([points[channel.name] for channel in regressor.inputs])
     # Both nets get the same whole mA, so that the sensor's step is not blamed on the arithmetic.
-    inputs = integer.counts(inputs) * [channel.lsb for channel in integer.inputs]
+    # None is rounded down out of the trained range, where the float net alone would clip it.
+    lsb = np.array([channel.lsb for channel in integer.inputs])
+    least = np.ceil([channel.low for channel in regressor.inputs] / lsb)
+    inputs = np.maximum(integer.counts(inputs), least) * lsb
     voltage_v = integer.predict(inputs)[:, 0]
     error_v = voltage_v - regressor(inputs)[:, 0]
     captured = captured_share(project.panel, points, voltage_v)
