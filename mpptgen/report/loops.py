@@ -64,7 +64,7 @@ def _draw(found: LoopMeasurement, colour: str, gain_axis: Any, phase_axis: Any) 
     assert found.measured and found.predicted
     dots = {"marker": "o", "markersize": 3, "linestyle": "none", "label": found.point.name}
     for response, style in ((found.predicted.refined(), {"linewidth": 1}), (found.measured, dots)):
-        gain_db = 20 * np.log10(np.abs(response.loop_gain))
+        gain_db = 20 * np.log10(np.abs(response.loop_gain).clip(1e-12))  # a zero is hidden
         phase_deg = np.angle(response.loop_gain, deg=True) % 360 - 360
         hidden = np.abs(gain_db) > MOST_SHOWN_DB
         wraps = (np.abs(np.diff(phase_deg, prepend=phase_deg[0])) > 180) & (style is not dots)
