@@ -19,7 +19,9 @@ NEAR_ENOUGH = 0.15
 MOST_RATIO_ERROR, MOST_CURRENT_ERROR = 0.07, 0.15
 
 
-def measured_values(levels: BenchLevels, rest: Rest, fit: CircuitFit) -> list[MeasuredValue]:
+def measured_values(
+    levels: BenchLevels, rest: Rest, fit: CircuitFit, has_scale: bool
+) -> list[MeasuredValue]:
     converter, sensors = levels.config.converter, levels.config.sensors
     tick_us, (v_mp, i_mp) = 1e6 / converter.tick_hz, levels.stage.peak
 
@@ -44,10 +46,12 @@ def measured_values(levels: BenchLevels, rest: Rest, fit: CircuitFit) -> list[Me
     noise_lsb = round(max(rest.noise_lsb(levels).values()), 1)
     cell_tau = settled("cell_tau_s", 1e3, LAG_DOUBT, 0.1)
     capacitance = settled("cell_tau_s", 1e6 * i_mp / v_mp, LAG_DOUBT, 100 * i_mp / v_mp)
+    unsure = "" if has_scale else "only as right as the current's scale, which no meter confirmed"
     unloaded = "at low current, so take off what it loses at full current"
+    unloaded += f"; {unsure}" * bool(unsure)
     return [
         MeasuredValue("inductance_uh", *inductance, converter.inductance_uh, "converter", unloaded),
-        MeasuredValue("c_in_uf", *c_in, converter.c_in_uf, "converter"),
+        MeasuredValue("c_in_uf", *c_in, converter.c_in_uf, "converter", unsure),
         lag("v_filter_us", "v_pv"),
         lag("i_filter_us", levels.currents[0]),
         MeasuredValue("noise_lsb", noise_lsb, 0, sensors.noise_lsb, "sensors", "the noisiest"),
@@ -62,8 +66,11 @@ def check_scales(
     meter: Mapping[str, float],
     has_ratio: bool,
     checklist: Checklist,
-) -> None:
-    """`has_ratio`: the first pulses have vouched, roughly, for the ratio of the voltages."""
+) -> bool:
+    """Return whether a meter has confirmed the current's scale.
+
+    `has_ratio`: the first pulses have vouched, roughly, for the ratio of the voltages.
+    """
     found = f"it leaves {fit.misfit:.1f} times the noise"
     if fit.misfit > MOST_MISFIT:
         advice = "Shade the panel evenly, keep the light and the battery's load steady, and repeat."
@@ -85,7 +92,7 @@ def check_scales(
     scales = {other: (fit.values[f"{other}.gain"], first) for other in others}
     photocurrent = fit.values["photocurrent_a"]
     leak_a = fit.values["shunt_siemens"].value * fit.values["v_oc"].value
-    if "i_sc" in meter and photocurrent.sigma < 0.03 * photocurrent.value:
+    if has_scale := "i_sc" in meter and photocurrent.sigma < 0.03 * photocurrent.value:
         share = Fitted(
             (photocurrent.value + leak_a) / meter["i_sc"], photocurrent.sigma / meter["i_sc"]
         )
@@ -98,9 +105,17 @@ def check_scales(
         if _surely_over(gain, MOST_CURRENT_ERROR):
             checklist.stop(f"{sensor} scale", found, f"Check sensors.{sensor}_full_scale_a.")
         checklist.ok(f"{sensor} scale", found)
+    return has_scale
 
 
-def check_parts(levels: BenchLevels, values: list[MeasuredValue], checklist: Checklist) -> None:
+def check_parts(
+    levels: BenchLevels, values: list[MeasuredValue], has_scale: bool, checklist: Checklist
+) -> None:
+    # Adopting what a wrong scale has caused would hide it, and leave every current limit wrong.
+    first = (
+        f"A wrong sensors.{levels.currents[0]}_full_scale_a looks the same: rule that out first, "
+        "with --meter i_sc=AMPS. "
+    ) * (not has_scale)
     for name, value, _, config, *_ in values:
         if name not in SAFE_SHARES or not config:
             continue
@@ -111,9 +126,9 @@ def check_parts(levels: BenchLevels, values: list[MeasuredValue], checklist: Che
         (lowest, highest), found = SAFE_SHARES[name], f"{value:g}, and the config has {config:g}"
         if not lowest <= value / config <= highest:
             advice = "The loop is not safe with that: fit the right part, or adopt the value."
-            checklist.stop(name, found, advice)
+            checklist.stop(name, found, first + advice)
         elif abs(value / config - 1) > NEAR_ENOUGH:
-            checklist.note(name, found, "Adopt it.")
+            checklist.note(name, found, first + ("Adopt it." if has_scale else "Then adopt it."))
         else:
             checklist.ok(name, found)
 

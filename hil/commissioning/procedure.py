@@ -109,12 +109,12 @@ def commission_board(
                 tell(f"The board held the capture of a trip: {_save_trip(earlier, folder)}")
                 release_capture(device)
             driver = BenchDriver(device, checklist)
-            rest, has_ratio = _measure(levels, driver, meter)
+            rest, has_ratio = _measure(levels, driver, meter, emulated)
         with progress("Fitting"):
             fit = fit_circuit(levels, rest, driver.kept)
-        check_scales(levels, fit, meter, has_ratio, checklist)
-        values = measured_values(levels, rest, fit)
-        check_parts(levels, values, checklist)
+        has_scale = check_scales(levels, fit, meter, has_ratio, checklist)
+        values = measured_values(levels, rest, fit, has_scale)
+        check_parts(levels, values, has_scale, checklist)
     return Commissioning(
         checklist.checks,
         values,
@@ -141,11 +141,11 @@ def _disarmed_around(device: Device) -> Iterator[None]:
 
 
 def _measure(
-    levels: BenchLevels, driver: BenchDriver, meter: Mapping[str, float]
+    levels: BenchLevels, driver: BenchDriver, meter: Mapping[str, float], emulated: bool
 ) -> tuple[Rest, bool]:
     status = driver.wait(_SETTLE_S)
     rest = Rest.of(driver.capture(_REST_S))
-    check_rest(levels, rest, meter, driver.checklist)
+    check_rest(levels, rest, meter, driver.checklist, emulated)
     check_slow_sensors(levels, status, driver.checklist)
     has_ratio = FirstPulses(levels, rest, driver).run()
     is_noisy = max(rest.noise_lsb(levels).values()) > _NOISY_LSB

@@ -38,10 +38,14 @@ class FirstPulses:
         self.driver.device.arm_duty(0)
         self.driver.wait_to_run()
         for share in BALANCE_SHARES:
-            if not (follows := self._hold(share * balance, 0.02)) or self._is_enough():
+            if not (follows := self._hold(share * balance, 0.02)):
                 break
-            if self._sag_v > self.doubt["v_pv"]:
+            # A large sag is a soft source's, and no large current's, if a sensor says so too.
+            is_gentle = self._is_as_pulsed() or not self._is_enough()
+            if is_gentle and self._sag_v > self.doubt["v_pv"]:
                 self.siemens = self._pulsed_a() / self._sag_v
+            if self._is_enough():
+                break
         while follows and not self._is_enough():
             follows = self._hold(self._next_duty(), 0.01)
         if not follows and ((status := self.driver.wait(0)).limit or not self.means):
@@ -110,6 +114,10 @@ class FirstPulses:
         half_ripple_a = float(self.levels.half_ripple_a(self.duty, v_pv, v_out))
         return half_ripple_a * flowing * self._share("i_inductor")
 
+    def _is_as_pulsed(self) -> bool:
+        pulsed_a = self._pulsed_a()
+        return pulsed_a / 2 < max(map(self._shown_a, self.levels.currents)) < 2 * pulsed_a
+
     def _inferred_a(self) -> float:
         """The panel's current by its sag alone, within a factor of about two."""
         width_v = _KNEE_WIDTH * self.rest.means["v_pv"]
@@ -175,12 +183,11 @@ class FirstPulses:
 
     def _check_ratio(self) -> bool:
         v_pv, v_out = self.means["v_pv"], self.means["v_out"]
-        inductor_a = max(map(self._shown_a, self.levels.currents)) / self._share("i_inductor")
-        if inductor_a < SURELY_CONTINUOUS * self.levels.half_ripple_a(self.duty, v_pv, v_out):
-            return False
-        if self._mismatch() > MOST_MISMATCH:
+        shown_a = max(map(self._shown_a, self.levels.currents))
+        if self._mismatch() > MOST_MISMATCH and shown_a > SURELY_CONTINUOUS * self._pulsed_a():
             self._stop_at_ratio("; or else the inductor is under half of the config's")
-        return True
+        half_ripple_a = self.levels.half_ripple_a(self.duty, v_pv, v_out)
+        return bool(shown_a / self._share("i_inductor") >= SURELY_CONTINUOUS * half_ripple_a)
 
     def _stop_at_ratio(self, or_else: str) -> None:
         v_pv, v_out = self.means["v_pv"], self.means["v_out"]

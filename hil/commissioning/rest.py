@@ -12,6 +12,7 @@ from mpptgen.hil.commissioning.checklist import Checklist
 from mpptgen.hil.commissioning.levels import BenchLevels
 from mpptgen.hil.commissioning.signals import SteadyReading, find_ripple_hz, steady_readings
 from mpptgen.hil.device.status import BoardStatus
+from mpptgen.hil.monitor.calibration import UNCONFIRMED_SHIFT_MAX
 from mpptgen.hil.monitor.capture import Capture
 
 MOST_GAIN_ERROR, WORTH_CALIBRATING = 0.05, 0.005  # of a voltage
@@ -46,7 +47,11 @@ class Rest:
 
 
 def check_rest(
-    levels: BenchLevels, rest: Rest, meter: Mapping[str, float], checklist: Checklist
+    levels: BenchLevels,
+    rest: Rest,
+    meter: Mapping[str, float],
+    checklist: Checklist,
+    emulated: bool,
 ) -> None:
     means = rest.means
     if fault := next(_level_faults(levels, means, meter), None):
@@ -59,7 +64,7 @@ def check_rest(
         checklist.stop(name, found, advice)
     checklist.ok("gates at rest", "no switch conducts")
     for name in ("v_pv", "v_out"):
-        _report_scale(name, means[name], meter.get(name), checklist)
+        _report_scale(name, means[name], meter.get(name), checklist, emulated)
     for name in levels.currents:
         found = f"{means[name]:+.3f} A with no current"
         if abs(means[name]) > USUAL_OFFSET * levels.full_scale(name):
@@ -98,7 +103,8 @@ def _level_faults(
             yield f"{name} scale", _beside_meter(means[name], meter[name]), f"{divider}."
         elif not lowest <= means[name] <= highest:
             found = f"{means[name]:.2f} V, and the {source} gives {lowest:.1f} to {highest:.1f} V"
-            yield f"{name} scale", found, f"{divider}, and that the {source} is the config's."
+            state = f"{'lit' if source == 'panel' else 'connected'} and is the config's"
+            yield f"{name} scale", found, f"{divider}, and that the {source} is {state}."
     low_v, high_v = (v_out, v_pv) if levels.is_buck else (v_pv, v_out)
     if high_v < (1 + _LEAST_HEADROOM) * low_v:
         side = "above" if levels.is_buck else "below"
@@ -127,12 +133,19 @@ def _beside_meter(shown: float, true: float) -> str:
     return f"{shown:.2f} V, {100 * (shown / true - 1):+.1f} % from the meter's {true:.2f} V"
 
 
-def _report_scale(name: str, shown: float, true: float | None, checklist: Checklist) -> None:
+def _report_scale(
+    name: str, shown: float, true: float | None, checklist: Checklist, emulated: bool
+) -> None:
     if true is None:
         found = f"{shown:.2f} V is plausible, but no meter has confirmed it"
         checklist.note(f"{name} scale", found, f"Give --meter {name}=VOLTS before you charge.")
     elif abs(shown / true - 1) > WORTH_CALIBRATING:
-        advice = f"Correct it: mpptgen monitor --calibrate {name}={true:.2f}@{shown:.2f}"
+        # Without --emulate, an emulated board's error would be stored in a real one.
+        command = "mpptgen monitor" + " --emulate" * emulated
+        command += f" --calibrate {name}={true:.2f}@{shown:.2f}"
+        advice = f"Correct it: {command}"
+        if name == "v_out" and abs(round(shown, 2) / round(true, 2) - 1) > UNCONFIRMED_SHIFT_MAX:
+            advice = f"Read the meter again, and correct it: {command} --calibrate v_out=AGAIN"
         checklist.note(f"{name} scale", _beside_meter(shown, true), advice)
     else:
         checklist.ok(f"{name} scale", _beside_meter(shown, true))

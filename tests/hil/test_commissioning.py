@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import serial
 
+from mpptgen.config import Config
 from mpptgen.control import State
 from mpptgen.hardware.channels import sample_channels
 from mpptgen.hil.commissioning.levels import BenchLevels
@@ -16,6 +17,7 @@ from mpptgen.hil.device.protocol import Command, Reply, decode, encode
 from mpptgen.hil.device.status import BoardStatus
 from mpptgen.hil.emulator import powered_board
 from mpptgen.hil.emulator.hidden import HiddenHardware
+from mpptgen.project import Project
 from mpptgen.sim import replay
 from mpptgen.toolchain.image import compile_image
 from tests.support.powered_host import on_simulator, on_switched_plant, shaded
@@ -99,6 +101,13 @@ def test_swapped_voltages_that_look_plausible_are_named_at_the_first_pulses(proj
 def test_what_shows_at_rest_stops_it_before_any_pulse(project, faults, check):
     result, host = commission(project, "careful", *faults, metered=True)
     assert result.checks[-1][:2] == (check, "stop") and not host.switched
+
+
+@pytest.mark.parametrize(("gain", "readings"), [(1.02, 1), (1.04, 2)])
+def test_the_calibration_that_it_advises_is_of_its_own_board_and_is_enough(project, gain, readings):
+    result, _ = commission(project, "ideal", f"v_out.gain={gain}", "gate=dead", metered=True)
+    advice = next(check.advice for check in result.checks if check.name == "v_out scale")
+    assert "monitor --emulate" in advice and advice.count("--calibrate v_out=") == readings
 
 
 def test_ctrl_c_in_the_middle_of_a_request_leaves_the_board_disarmed(project):
@@ -206,6 +215,39 @@ def test_a_supply_behind_a_resistor_will_do_and_so_will_a_small_chip(project):
     result, _ = commission(project, "careful", "cell_tau_ms=0", scenario=supply, capture_bytes=2048)
     assert result.passed
     assert_parts(result.measured, project, 1, 1)
+
+
+def on_open_sec(project):
+    config = Config(
+        battery={"chemistry": "lifepo4", "cells": 16, "capacity_ah": 100},
+        board={"name": "open-sec-b80"},
+    )
+    return Project.from_config(config, project.build_dir / "open-sec")
+
+
+@pytest.mark.thorough
+def test_a_wrong_divider_stops_the_first_pulses_of_a_stage_with_a_large_ripple(project):
+    project = on_open_sec(project)
+    result, host = commission(project, "careful", "v_pv.gain=0.8")
+    assert result.checks[-1][:2] == ("ratio of the voltages", "stop")
+    assert host.run.peak_i_inductor < BenchLevels(project).most_a
+
+
+@pytest.mark.thorough
+def test_a_weak_supply_that_sags_at_the_first_pulse_is_not_taken_for_a_wrong_sensor(project):
+    project, volts = on_open_sec(project), np.linspace(0, 30, 200)
+    supply = replay(volts, np.minimum((30 - volts) / 10, 0.5), duration_s=10)
+    result, _ = commission(project, "careful", "cell_tau_ms=0", scenario=supply)
+    assert result.passed
+    assert_parts(result.measured, project, 1, 1)
+
+
+@pytest.mark.thorough
+def test_parts_that_an_unconfirmed_current_scale_may_explain_are_not_simply_offered(project):
+    result, _ = commission(project, "careful", "i_pv.gain=0.75")
+    found = next(check for check in result.checks if check.name == "inductance_uh")
+    assert found.verdict == "note" and found.advice.startswith("A wrong sensors.i_pv_full_scale_a")
+    assert result.file.read_text().count("which no meter confirmed") == 2
 
 
 @pytest.mark.thorough
