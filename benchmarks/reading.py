@@ -1,7 +1,7 @@
 """The logs are generated: a stamp, `ghi` and `temp_air` each second. mpptgen finds the layout,
 checks and cleans the values, and indexes the rows by time. pandas is told the separator, the
 decimal mark and the date format, and only parses.
-Each such time is the best wall time of two runs, with the imports done.
+Each such time is the best CPU time of two runs, with the imports done.
 
 mpptgen reads a published format with pvlib's reader, so it takes longer than that call alone. For
 "the same series", the call is followed by what a user would add in pandas: keep the quantities that
@@ -112,8 +112,12 @@ def _log_text(days: int) -> str:
     )
 
 
+def _cpu_s(job: Callable[[], object], runs: int = 2) -> float:
+    return min(timeit(job, timer=process_time, number=1) for _ in range(runs))
+
+
 def _race(what: str, path: Path, name: str, peer: Callable[[Path], object]) -> Row:
-    ours_s, peer_s = (best_time_s(partial(read, path), 2) for read in (read_weather, peer))
+    ours_s, peer_s = (_cpu_s(partial(read, path)) for read in (read_weather, peer))
     theirs = f"{name} {1e3 * peer_s:,.0f} ms ({peer_s / ours_s:.1f}×)"
     return Row(f"reading {what}", f"{1e3 * ours_s:,.0f} ms", theirs)
 
@@ -142,14 +146,14 @@ def _logs(folder: Path) -> Iterable[Row]:
     peer = _pandas("%d.%m.%Y %H:%M:%S", sep=";", decimal=",")
     yield _race("3 days at 1 s, as German Excel saves them", german, "pandas", peer)
 
-    times_s = [best_time_s(lambda path=path: read_weather(path)) for path in (short, month)]
+    times_s = [_cpu_s(partial(read_weather, path)) for path in (short, month)]
     peaks = [_peak_bytes(path) for path in (short, month)]
     for what, (few, many), unit, size in (("time", times_s, "s", 1), ("memory", peaks, "MB", 1e6)):
         yield Row(
             f"{what}, from 3 days to 30",
             f"{few / size:.3g} to {many / size:.3g} {unit} ({many / few:.1f}×)")  # fmt: skip
     weather, site = read_weather(month), Site(latitude_deg=45, longitude_deg=0, tilt_deg=30)
-    yield Row("transposing that month", f"{best_time_s(lambda: on_panel(weather, site), 1):.2f} s")
+    yield Row("transposing that month", f"{_cpu_s(lambda: on_panel(weather, site), 1):.2f} s")
 
 
 def _refusal(path: Path) -> Row:

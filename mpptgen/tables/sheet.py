@@ -63,7 +63,7 @@ def find_table(text: str, options: TableOptions, expected_titles: Sequence[str] 
         raise InputError(f"has more than the limit of {MAX_COLUMNS} columns")
 
     repeated = set(lines[header:first])  # by logs that were joined
-    lines = ["" if line in repeated or _COMMENT.match(line) else line for line in lines[first:]]
+    lines = ["" if s in repeated or ("#" in s and _COMMENT.match(s)) else s for s in lines[first:]]
     notes = _drop_footer(lines, separator)
     sample = list(filter(_has_value, (_split(lines[at], separator) for at in _spread(len(lines)))))
     if separator == " " and any(len(row) != len(titles) for row in sample):

@@ -12,7 +12,7 @@ import pandas as pd
 from mpptgen.errors import InputError
 from mpptgen.tables import TableOptions
 from mpptgen.tables.cells import lone_number
-from mpptgen.tables.headers import columns_titled
+from mpptgen.tables.headers import squashed
 from mpptgen.tables.preamble import statements
 from mpptgen.tables.reader import no_column, read_sheet
 from mpptgen.tables.sheet import Sheet
@@ -90,7 +90,7 @@ def _site(facts: Facts) -> Location | None:
 
 def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
     """Those above the header of a log or a published table, whichever reader parsed it."""
-    text = statements(sheet)
+    text, titles = statements(sheet), list(map(squashed, sheet.titles))
     facts: Facts = {}
     for fact, name in _FACTS.items():
         # Not degrees and minutes, nor the second name of "Lat, Lon: 39.7, -105.2".
@@ -101,17 +101,20 @@ def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
     zones = re.findall(
         r"(?im)^\W*(?:time ?zone|tz|utc.offset\w*) ?(?:\(.{,40}?\))?[:=\t]+(.+)", text
     )
-    if local := columns_titled(sheet.titles, "ObservationTime(LST)"):  # SolarAnywhere
-        parsed = "time" in sheet.titles
-        facts |= {"columns": {} if parsed else {"time": str(local[0] + 1)}, "date_order": "mdy"}
-    if local or columns_titled(sheet.titles, _RAIN_HOURS):  # or TMY3
-        facts["offset_steps"] = 0 if re.search("(?i)middle of period", text) else -0.5
-        if station := re.search(rf"(?m)\t({_NUMBER})" + rf"\t({_NUMBER})" * 3 + r"(?=\t|$)", text):
+    station = re.search(rf"\t({_NUMBER})" * 4 + r"(?![^\t\n])", text)  # of TMY3 or SolarAnywhere
+    if local := "observationtimelst" in titles:
+        at = titles.index("observationtimelst")
+        facts["columns"] = {} if "time" in titles else {"time": str(at + 1)}
+        facts["date_order"] = "mdy" if re.match(r"\d\d?/", sheet.sample[at][0]) else None
+    if local or squashed(_RAIN_HOURS) in titles or (station and "timehhmm" in titles):
+        stamped = "".join(re.findall("(middle|beginning) of period", text.lower()))
+        facts["offset_steps"] = {"middle": 0, "beginning": 0.5}.get(stamped, -0.5)
+        if station:
             zones, (_, *site) = [station[1]], map(lone_number, station.groups())
             facts |= zip(("latitude", "longitude", "elevation"), site, strict=True)
     if "latitude" in facts and sheet.sample.iloc[0].str.fullmatch(r"\d{8}:\d{4}").any():  # PVGIS
         return facts | {"zone": "UTC"}
-    if columns_titled(sheet.titles, "Observation period") and "wh/m2" in text.lower():  # CAMS
+    if "observationperiod" in titles and "wh/m2" in text.lower():  # CAMS
         if re.search(r"(?i)\(TST\)|1 month", text):
             raise InputError("download it in universal time, and in steps of up to a day")
         energies = dict.fromkeys((*IRRADIANCES, "ghi_clear"), "Wh/m2")

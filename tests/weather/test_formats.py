@@ -285,6 +285,26 @@ def test_cams_in_solar_time_is_refused_however_it_was_saved(tmp_path, separator)
         read_weather(_saved(tmp_path, "a.csv", text.replace(";", separator)))
 
 
+@pytest.mark.parametrize(("stamped", "minutes"), [("End", -30), ("Middle", 0), ("Beginning", 30)])
+def test_solaranywhere_is_stamped_as_its_header_says(tmp_path, stamped, minutes):
+    text = (DATA / "solaranywhere.csv").read_text().replace("End", stamped)
+    weather = read_weather(_saved(tmp_path, "a.csv", text.replace("06/01/", "01.06.")))
+    assert weather.times[0] == pd.Timestamp("2021-06-01 15:00Z")
+    assert weather.centre == pd.Timedelta(minutes=minutes)
+
+
+def test_a_tmy3_without_its_rain_keeps_its_site_and_its_intervals(tmp_path):
+    text = (DATA / "tmy3.csv").read_text().replace("Lprecip", "Other")
+    weather = read_weather(_saved(tmp_path, "a.csv", text))
+    assert (weather.site, weather.centre) == ((44.5, -73.2, 41), pd.Timedelta(minutes=-30))
+
+
+def test_a_log_with_titles_like_a_published_tables_is_taken_as_it_is(tmp_path):
+    text = "Gains,1,2,3,4\nObservation time,ghi\n2024-01-13 12:00,500\n2024-01-13 13:00,600\n"
+    weather = read_weather(_saved(tmp_path, "a.csv", text))
+    assert (weather.site, weather.times.tz, weather.centre) == (None, None, pd.Timedelta(0))
+
+
 def test_a_tmy3_of_a_leap_year_keeps_its_last_day_of_february(tmp_path):
     head = "".join((DATA / "tmy3.csv").read_text().splitlines(keepends=True)[:2])
     stamps = ["02/28/2020,24:00", "02/29/2020,01:00", "02/29/2020,24:00", "03/01/2020,01:00"]
