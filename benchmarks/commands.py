@@ -1,137 +1,150 @@
-"""Wall time of each command as a new process, and of its Python function once imports are done.
+"""Each command as a new process: wall time, with the CPU time of all its processes in brackets.
 
-The first `run` starts with empty caches for numba, zig and the host libraries, from a copy of the
-package in which no cache can be written; the second `run` uses the same copy. All other figures are
-warm: the function runs before the command, and short jobs count the better of two runs. The rows
-with `other.toml` use another panel. `build` meets an unchanged design. The studies and `tune` run a
-small plan here.
+After it comes the CPU time of the command's Python function, on its second call and with one
+worker. The peer is another installation, whose Python `MPPTGEN_PEER` names; here it is version
+0.1.0, which has only the diode boost, a simpler plant, and no margins or Monte Carlo in `run`.
+
+The first `run` starts with empty caches for numba, zig, matplotlib and mpptgen, which the later
+rows then share. The new panel and the other stages need a new net and new C. `build` meets an
+unchanged design. The studies and one `tune` run a small plan.
 """
 
 import os
-import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+import time
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.harness import ROOT, Row, best_time_s
-from mpptgen import codegen, forecast, hil, report, sim, training, tuning
-from mpptgen.config import write_starter
-from mpptgen.hil.emulator import powered_board
-from mpptgen.panel.identify import identify_panel
-from mpptgen.pipeline import build
+from benchmarks.harness import Row
+
+_BUCK = """
+[battery]
+min_v = 22
+nominal_v = 25.6
+max_v = 28.8
+[sensors]
+v_out_full_scale_v = 41.25
+[converter]
+topology = "buck"
+switching_hz = 70000
+inductance_uh = 53
+c_in_uf = 1120
+c_out_uf = 1360
+"""
+STAGES = {
+    "synchronous boost": "[converter]\nsynchronous = true",
+    "buck": _BUCK,
+    "synchronous buck": _BUCK + "synchronous = true",
+}
+CONFIGS = STAGES | {
+    "new panel": '[panel]\nname = "Trina_Solar_TSM_250PA05"',
+    "lithium": '[battery]\nchemistry = "lifepo4"\ncells = 16\ncapacity_ah = 20',
+}
+
+_TIMED_TWICE = """
+import os, tempfile
+from mpptgen import codegen, config, forecast, hil, panel, report, sim, training, tuning, weather
 from mpptgen.project import Project
 from mpptgen.studies import architecture, optimizers
-from mpptgen.weather import read_weather
-
-# An installed package has its bytecode, and each cache is in its usual place.
-ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.endswith(("BYTECODE", "CACHE_DIR"))}
-OTHER_PANEL = '[panel]\nname = "Trina_Solar_TSM_250PA05"\n'
+import mpptgen, mpptgen.panel.identify, mpptgen.hil.profiler, pathlib
+p = Project.open()
+for _ in range(2):
+    start_s = sum(os.times()[:4])
+    {call}
+print(sum(os.times()[:4]) - start_s)
+"""
 
 
 class Job(NamedTuple):
     command: str
-    function: Callable[[], object] | None
-    repeats: int = 1
+    call: str = ""
+    folder: str = "boost"
+    note: str = ""
+    has_peer: bool = True
+    peer_call: str = ""  # where it differs
 
 
-def measure() -> Iterable[Row]:
+def measure() -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "my design"
-        folder.mkdir()
-        (folder / "other.toml").write_text(OTHER_PANEL, encoding="utf-8")
-        project = Project.open(None, Path(scratch) / "python")
-        for job in _jobs(project, Project.open(folder / "other.toml", project.build_dir)):
-            function_s = job.function and best_time_s(job.function, job.repeats)
-            command_s = _command_s(job.command, folder, job.repeats)
-            yield _row(f"`{job.command}`", command_s, function_s)
-        yield from _runs(Path(scratch))
+        ours = Installation(sys.executable, Path(scratch, "ours"))
+        python = os.environ.get("MPPTGEN_PEER")
+        peer = python and Installation(str(Path(python).absolute()), Path(scratch, "peer"))
+        for job in _jobs():
+            where = job.note or (job.folder if job.folder in CONFIGS else "")
+            yield Row(
+                f"`{job.command}`" + f", {where}" * bool(where),
+                ours.times(job, job.call),
+                peer.times(job, job.peer_call or job.call) if peer and job.has_peer else "",
+            )
 
 
-def _jobs(project: Project, other: Project) -> Iterator[Job]:
-    yield Job("--help", None, 2)
-    yield Job("init", lambda: write_starter(Path(mkdtemp(dir=project.build_dir.parent)) / "a.toml"))
-    yield Job("panel", identify_panel, 2)
-    yield Job("train", partial(training.train, project), 2)
-    yield Job("emit", partial(codegen.emit, project, "stm32"), 2)
-    yield Job("build", partial(build, project), 2)
-    yield Job("sim --duration 60", lambda: _simulate(project, 60))
-    yield Job("hil --emulate", partial(hil.run_hil, project))
-    yield Job("flash --emulate", partial(hil.flash_board, project, emulate=True))
-    yield Job("monitor --emulate --duration 0.1", partial(_monitor, project))
-    tune = partial(tuning.tune, project, "voc", evaluations=10, scored_s=10)
-    yield Job("tune --tracker voc --evaluations 10 --duration 10", tune)
-    study = partial(optimizers.study_optimizers, project, optimizers.Plan(("fa", "pso"), runs=3))
-    yield Job("study optimizers --optimizer fa,pso --runs 3", study)
-    plan = architecture.Plan(("pso",), agents=5, iterations=2)
-    search = partial(architecture.study_architecture, project, plan)
-    yield Job("study architecture --optimizer pso --agents 5 --iterations 2", search)
-    fitted: list[forecast.Evaluation] = []
-    yield Job("forecast fit", lambda: fitted.append(forecast.fit_forecaster(read_weather())))
-    yield Job("forecast predict", lambda: forecast.predict(fitted[0].forecaster, read_weather()))
-    large = partial(training.train, other, hidden=(32, 16))
-    yield Job("train --config other.toml --hidden 32,16", large)
-    yield Job("emit --config other.toml", partial(codegen.emit, other, "stm32"))
+def _jobs() -> Iterator[Job]:
+    build = Job("build", "mpptgen.build(p)", peer_call="hil.profiler.checked_build(p)")
+    emulate = Job("hil --emulate", "hil.run_hil(p)")
+    yield Job("run", note="the first time")
+    yield Job("run", note="again")
+    yield Job("run", folder="copy", note="the same design in a new folder")
+    yield Job("run", folder="new panel")
+    yield Job("--help")
+    starter = "config.write_starter(pathlib.Path(tempfile.mkdtemp(dir='.'), 'a.toml'))"
+    yield Job("init", starter, folder="empty")
+    yield Job("panel", "panel.identify.identify_panel()")
+    yield Job("size", "mpptgen.size(p.config)", has_peer=False)
+    yield Job("train", "training.train(p)")
+    yield Job("emit", "codegen.emit(p, 'stm32')")
+    yield from (build, emulate)
+    yield Job("flash --emulate", "hil.flash_board(p, emulate=True)")
+    yield Job("monitor --emulate --duration 0.1")
+    yield Job("sim --scenario shade", "sim.simulate(p, sim.find_scenario(p, 'shade'))")
+    yield Job("sim")
+    yield Job("offgrid", "sim.off_grid(p)", "lithium", has_peer=False)
+    yield Job(
+        "study optimizers --optimizer fa,pso --runs 3 --fresh",
+        "optimizers.study_optimizers(p, optimizers.Plan(('fa', 'pso'), runs=3), workers=1,"
+        " fresh=True)",
+    )
+    yield Job(
+        "study architecture --optimizer pso --agents 5 --iterations 2 --fresh",
+        "architecture.study_architecture(p, architecture.Plan(('pso',), agents=5, iterations=2),"
+        " workers=1, fresh=True)",
+    )
+    yield Job("forecast fit", "forecast.fit_forecaster(weather.read_weather())")
+    yield Job("forecast predict")
+    yield Job("train --hidden 32,16", "training.train(p, hidden=(32, 16))", "copy")
+    for stage in STAGES:
+        for job in (Job("run"), Job("build"), Job("hil --emulate"), Job("sim --scenario shade")):
+            yield job._replace(folder=stage, has_peer=False)
+    yield Job("tune")
 
 
-def _simulate(project: Project, scored_s: float) -> None:
-    sim.simulate(project, sim.find_scenario(project, duration_s=scored_s))
+class Installation:
+    def __init__(self, python: str, home: Path) -> None:
+        self._python, self._home = python, home
+        # An installed package has its bytecode.
+        self._environment = {k: v for k, v in os.environ.items() if not k.endswith("BYTECODE")}
+        for cache in ("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "NUMBA_CACHE_DIR"):
+            self._environment[cache] = str(home / "caches")
+        self._output(["-c", _TIMED_TWICE.format(call="pass")], "boost")
 
+    def times(self, job: Job, call: str) -> str:
+        """The function goes first, and so warms any cache that the command needs."""
+        printed = call and self._output(["-c", _TIMED_TWICE.format(call=call)], job.folder)
+        start_s, start_cpu_s = time.perf_counter(), sum(os.times()[2:4])
+        self._output(["-m", "mpptgen", *job.command.split()], job.folder)
+        wall_s, cpu_s = time.perf_counter() - start_s, sum(os.times()[2:4]) - start_cpu_s
+        function = printed and f"; function {float(printed.split()[-1]):.2f} s"
+        return f"{wall_s:.2f} s ({cpu_s:.2f}){function}"
 
-def _monitor(project: Project) -> None:
-    with (
-        powered_board(project, build(project).elf) as port,
-        hil.connect(port, project=project) as device,
-    ):
-        list(hil.watch(device, 0.1))
-
-
-def _runs(scratch: Path) -> Iterator[Row]:
-    folder, home = scratch / "new design", scratch / "home"
-    folder.mkdir()
-    caches = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(home))
-    environment = ENVIRONMENT | caches
-    environment["PYTHONPATH"] = str(_read_only_copy(scratch / "install"))
-
-    def kernels() -> dict[Path, int]:
-        return {path: path.stat().st_mtime_ns for path in home.rglob("*.nbc")}
-
-    yield _row("`run`, the first time", _command_s("run", folder, 1, environment), None)
-    compiled = kernels()
-    command_s = _command_s("run", folder, 1, environment)
-    function_s = best_time_s(partial(report.run, Project.open(None, scratch / "run")), 1)
-    yield _row("`run`", command_s, function_s)
-    again = len(kernels().items() - compiled.items())
-    found = f"{len(compiled)} cached, {again} compiled again"
-    yield Row("kernels of a read-only install", found)
-
-
-def _read_only_copy(folder: Path) -> Path:
-    """A file in the place of each cache folder stops even root, which permissions would not."""
-    copy = partial(shutil.copytree, ignore=shutil.ignore_patterns("__pycache__"))
-    copy(ROOT / "mpptgen", folder / "mpptgen")
-    for name in ("sim", "hil", "templates", "firmware"):
-        copy(ROOT / name, folder / "mpptgen" / name)
-    for package in {path.parent for path in folder.rglob("*.py")}:
-        (package / "__pycache__").touch()
-    return folder
-
-
-def _command_s(
-    command: str, folder: Path, repeats: int, environment: dict[str, str] = ENVIRONMENT
-) -> float:
-    def call() -> None:
-        line = [sys.executable, "-m", "mpptgen", *command.split()]
-        done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True)
+    def _output(self, arguments: list[str], folder: str) -> str:
+        path = self._home / folder
+        path.mkdir(parents=True, exist_ok=True)
+        if folder in CONFIGS:
+            (path / "mpptgen.toml").write_text(CONFIGS[folder], encoding="utf-8")
+        line = [self._python, *arguments]
+        done = subprocess.run(line, cwd=path, env=self._environment, capture_output=True, text=True)
         if done.returncode:
-            raise RuntimeError(f"mpptgen {command} failed:\n{done.stdout}{done.stderr}")
-
-    return best_time_s(call, repeats)
-
-
-def _row(what: str, command_s: float, function_s: float | None) -> Row:
-    ours = f"{command_s:.2f} s" + (f"; function {function_s:.3f} s" if function_s else "")
-    return Row(what, ours)
+            raise RuntimeError(f"{arguments} failed in {folder}:\n{done.stdout}{done.stderr}")
+        return done.stdout
