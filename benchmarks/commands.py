@@ -118,6 +118,7 @@ def _jobs() -> Iterator[Job]:
         for job in (Job("run"), Job("build"), Job("hil --emulate"), Job("sim --scenario shade")):
             yield job._replace(folder=stage, has_peer=False)
     yield Job("tune")
+    yield Job("commission --emulate", has_peer=False)
 
 
 class Installation:
