@@ -6,7 +6,7 @@ worker. The peer is another installation, whose Python `MPPTGEN_PEER` names; her
 
 The first `run` starts with empty caches for numba, zig, matplotlib and mpptgen, which the later
 rows then share. The new panel and the other stages need a new net and new C. `build` meets an
-unchanged design. The studies and one `tune` run a small plan.
+unchanged design. The studies run a small plan, and `tune` its default one.
 """
 
 import os
