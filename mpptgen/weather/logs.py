@@ -102,6 +102,8 @@ def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
         r"(?im)^\W*(?:time ?zone|tz|utc.offset\w*) ?(?:\(.{,40}?\))?[:=\t]+(.+)", text
     )
     station = re.search(rf"\t({_NUMBER})" * 4 + r"(?![^\t\n])", text)  # of TMY3 or SolarAnywhere
+    if not station and "LatLon Resolution" in text:
+        raise InputError("its zone and site, above the header, are not four plain numbers")
     if local := "observationtimelst" in titles:
         at = titles.index("observationtimelst")
         facts["columns"] = {} if "time" in titles else {"time": str(at + 1)}

@@ -293,6 +293,12 @@ def test_solaranywhere_is_stamped_as_its_header_says(tmp_path, stamped, minutes)
     assert weather.centre == pd.Timedelta(minutes=minutes)
 
 
+def test_solaranywhere_never_loses_a_damaged_site_in_silence(tmp_path):
+    text = (DATA / "solaranywhere.csv").read_text().replace("-73.2", "(73.2)")
+    with pytest.raises(InputError, match="zone and site"):
+        read_weather(_saved(tmp_path, "a.csv", text))
+
+
 def test_a_tmy3_without_its_rain_keeps_its_site_and_its_intervals(tmp_path):
     text = (DATA / "tmy3.csv").read_text().replace("Lprecip", "Other")
     weather = read_weather(_saved(tmp_path, "a.csv", text))
