@@ -6,16 +6,16 @@ import signal
 import sys
 import threading
 import time
-from typing import Any
 
 import unicorn
 from unicorn import arm_const as arm
 from unicorn import riscv_const as riscv
-from unicorn.unicorn_py3.unicorn import Uc, UcError
+from unicorn.unicorn_py3.unicorn import UcError
 
 from mpptgen.errors import CheckFailed
 from mpptgen.hardware.cores import CYCLE_COUNTER, FLASH_ORIGIN, MEMORY_BYTES, RAM_ORIGIN
 from mpptgen.hil.bare import BareSetup
+from mpptgen.hil.emulator.engine import RISCV, new_engine
 from mpptgen.hil.emulator.meter import Meter, attach_meter
 from mpptgen.hil.emulator.process import exit_after
 from mpptgen.hil.emulator.serial_ports import Port, TerminalPort
@@ -27,24 +27,12 @@ _DONE = FLASH_ORIGIN + MEMORY_BYTES - 4
 # Four arguments, the first of which also takes the result; the stack; the return address.
 _ARM = [getattr(arm, f"UC_ARM_REG_{name}") for name in ("R0", "R1", "R2", "R3", "SP", "LR")]
 _RISCV = [getattr(riscv, f"UC_RISCV_REG_{name}") for name in ("A0", "A1", "A2", "A3", "SP", "RA")]
-_THUMB = unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB
-_CORES = {
-    "cortex-m33": (_THUMB, arm.UC_CPU_ARM_CORTEX_M33, _ARM),
-    "cortex-m4": (_THUMB, arm.UC_CPU_ARM_CORTEX_M4, _ARM),
-    "cortex-m0plus": (_THUMB, arm.UC_CPU_ARM_CORTEX_M0, _ARM),
-    "rv32imc": (
-        (unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32),
-        riscv.UC_CPU_RISCV32_SIFIVE_E31,  # IMAC, with no float
-        _RISCV,
-    ),
-}
 
 
 class CoreEmulator:
     def __init__(self, setup: BareSetup) -> None:
-        kind, model, self._registers = _CORES[setup.cpu]
-        engine: Any = Uc(*kind)
-        engine.ctl_set_cpu_model(model)
+        engine, is_riscv = new_engine(setup.cpu), setup.cpu == RISCV
+        self._registers = _RISCV if is_riscv else _ARM
         engine.mem_map(FLASH_ORIGIN, MEMORY_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         engine.mem_write(FLASH_ORIGIN, setup.code)
         engine.mem_map(RAM_ORIGIN, 2 * MEMORY_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
@@ -55,7 +43,7 @@ class CoreEmulator:
         self._meter: Meter = attach_meter(
             engine._uch, setup.meter_library, self._code, FLASH_ORIGIN
         )
-        self._meter.is_riscv = kind != _THUMB
+        self._meter.is_riscv = is_riscv
 
     def exchange(self, received: bytes) -> bytes:
         engine, meter = self._engine, self._meter

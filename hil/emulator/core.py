@@ -12,13 +12,13 @@ from typing import Any, Protocol
 
 import unicorn
 from unicorn import arm_const as arm
-from unicorn.unicorn_py3.unicorn import Uc, uclib
+from unicorn.unicorn_py3.unicorn import uclib
 
 from mpptgen.hardware.boards import Board
 from mpptgen.hil.emulator.bus import Violation
+from mpptgen.hil.emulator.engine import new_engine
 from mpptgen.hil.emulator.meter import attach_meter
 
-_MODELS = {"cortex-m4": arm.UC_CPU_ARM_CORTEX_M4, "cortex-m0plus": arm.UC_CPU_ARM_CORTEX_M0}
 _READ = CFUNCTYPE(c_uint64, c_void_p, c_uint64, c_uint, c_void_p)
 _WRITE = CFUNCTYPE(None, c_void_p, c_uint64, c_uint, c_uint64, c_void_p)
 _RETURN_ADDRESS = 0x1FFF_0000  # holds a WFI, which ends the emulation of a handler
@@ -45,8 +45,7 @@ class Core:
         self._spare_contexts: list[Any] = []
         self._error: BaseException | None = None
         self._word = c_uint32()
-        engine: Any = Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        engine.ctl_set_cpu_model(_MODELS[board.cpu])
+        engine = new_engine(board.cpu)
         runnable = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC
         writable = unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
         engine.mem_map_ptr(board.flash_origin, board.flash_bytes, runnable, self._code)

@@ -5,21 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from unicorn import UC_ARCH_ARM, UC_MODE_THUMB, arm_const
-from unicorn.unicorn_py3.unicorn import Uc, UcError
+from unicorn import arm_const
+from unicorn.unicorn_py3.unicorn import UcError
 
 from mpptgen.errors import CheckFailed
+from mpptgen.hil.emulator.engine import new_engine
 from mpptgen.hil.emulator.meter import attach_meter
 from mpptgen.hil.profiler.calls import CallJob, Calls
 
 RAM, RAM_BYTES, PAGE_BYTES = 0x2000_0000, 0x10_0000, 0x1000
 OFFSETS = {"state": 0x8_0000, "input": 0x9_0000, "output": 0xA_0000}
 HUNG_AFTER_CYCLES = 100_000_000  # in one call; so even with its parent killed, this process ends
-MODELS = {
-    "cortex-m0plus": arm_const.UC_CPU_ARM_CORTEX_M0,
-    "cortex-m4": arm_const.UC_CPU_ARM_CORTEX_M4,
-    "cortex-m33": arm_const.UC_CPU_ARM_CORTEX_M33,
-}
 
 
 def run_calls(job: CallJob) -> Calls:
@@ -30,8 +26,7 @@ def run_calls(job: CallJob) -> Calls:
 
 
 def _run(job: CallJob) -> Calls:
-    core = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
-    core.ctl_set_cpu_model(MODELS[job.cpu])
+    core = new_engine(job.cpu)
     start = job.origin // PAGE_BYTES * PAGE_BYTES
     code_end = job.origin + len(job.code)
     done = (code_end // PAGE_BYTES + 2) * PAGE_BYTES - 4
