@@ -117,7 +117,7 @@ def test_a_trip_and_a_reset_are_logged_with_their_readings(bench):
     bench.run(1)
     bench.start_switching()
     bench.run(3, i_pv=15.5)
-    bench.run(3)
+    bench.run(66)  # a write would stall the ticks, so it waits for the capture's last 63
     bench.reset("power")
     bench.run(1)
     reset, trip, _ = read_log(bench.device)
