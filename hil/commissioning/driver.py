@@ -45,6 +45,8 @@ class BenchDriver:
         status = self.wait_until(lambda now: now.state == State.RUNNING, _START_S)
         if status.state != State.RUNNING:
             advice = "It needs a lit panel, and a battery that may be charged and is not full."
+            if status.state == State.TRIPPED:
+                advice = "An earlier trip's back-off may last 10 minutes: reset the board, or wait."
             self.checklist.stop("start", f"the converter waits ({status.condition})", advice)
 
     def capture(self, seconds: float, step: Callable[[], object] | None = None) -> Capture:

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from mpptgen.config import Config
 from mpptgen.control import State
 from mpptgen.hardware.channels import sample_channels
 from mpptgen.hil.commissioning.levels import BenchLevels
+from mpptgen.hil.commissioning.procedure import commission_board
 from mpptgen.hil.device.protocol import Command, Reply, decode, encode
 from mpptgen.hil.device.status import BoardStatus
 from mpptgen.hil.emulator import powered_board
@@ -108,6 +110,16 @@ def test_the_calibration_that_it_advises_is_of_its_own_board_and_is_enough(proje
     result, _ = commission(project, "ideal", f"v_out.gain={gain}", "gate=dead", metered=True)
     advice = next(check.advice for check in result.checks if check.name == "v_out scale")
     assert "monitor --emulate" in advice and advice.count("--calibrate v_out=") == readings
+
+
+def test_the_back_off_of_an_earlier_trip_is_named_as_why_it_cannot_start(project, monkeypatch):
+    monkeypatch.setattr("mpptgen.hil.commissioning.driver._START_S", 0.05)
+    host = on_simulator(project, HiddenHardware.parse("ideal", ["i_pv.gain=-1"]))
+    with host.connected() as device:
+        device.arm()
+        assert device.wait(0.3).state == State.TRIPPED
+        result = commission_board(BenchLevels(project), nullcontext(device), {}, print, True)
+    assert result.checks[-1].name == "start" and "back-off" in result.checks[-1].advice
 
 
 def test_ctrl_c_in_the_middle_of_a_request_leaves_the_board_disarmed(project):
