@@ -31,7 +31,8 @@ class Pack:
         return cls(config, CHEMISTRIES[name], cells) if name and cells else None
 
     def __str__(self) -> str:
-        return f"{self.cells} cells of {self.chemistry.title}, {self.capacity_ah:g} Ah"
+        cells = f"{self.cells} cell" + "s" * (self.cells > 1)
+        return f"{cells} of {self.chemistry.title}, {self.capacity_ah:g} Ah"
 
     @property
     def capacity_ah(self) -> float:
