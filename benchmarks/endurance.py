@@ -7,7 +7,7 @@ is of the energy on offer while the battery was connected.
 
 The random boards are 50 draws of `sim.random_plant`, each from dawn to dusk in two hours, through
 cloud and shade. Half declare their filters; three in five are the reference design, and the others
-the other stages, with the inductor's current sensed. Seeds below 100 were used in development.
+the other stages, with the inductor's current sensed. None of these seeds was used in development.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ def measure() -> Iterable[Row]:
     with TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         project = design("reference", Path(folder))
         on_random_board(project, 0, 100)  # trains the net, once
-        days = pool.submit(soak, project.changed(converter=SLOW_TICK), 30, 43_200, seed=100)
+        days = pool.submit(soak, project.changed(converter=SLOW_TICK), 30, 43_200, seed=101)
         boards = list(pool.map(partial(on_random_board, project, duration_s=7200), range(100, 150)))
         shares = days.result()
     found = f"{100 * shares.min():.2f} %, {100 * shares.mean():.2f} %"
