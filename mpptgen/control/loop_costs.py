@@ -88,7 +88,7 @@ def usual_cases(circuit: LoopCircuit, task: LoopTask) -> Iterator[Case]:
     direct = peak / circuit.share * (circuit.share < 1)
     yield Case(0.8, 0.8, task.shares[0], peak, *filters, direct)
     yield Case(0.8, 0.8, task.shares[1], 0, *filters, direct)
-    yield Case(1.2, 1.2, task.shares[0], 0, *filters, direct)
+    yield from (Case(1.2, 1.2, share, 0, *filters, direct) for share in sorted({*task.shares}))
     yield Case(0.8, 0.8, circuit.share, peak / 20, *filters, continuous=False)
 
 

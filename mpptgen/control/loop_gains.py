@@ -135,7 +135,7 @@ def _bounds(circuit: LoopCircuit, task: LoopTask, level: Uncertainty) -> tuple[A
     i_trust *= min(CLEAN_NOISE * task.i_mp_a / (task.noise_a * circuit.share), 1)
     lowest = Gains._make([1e-9] * len(Gains._fields))._replace(
         voltage_by_voltage=0.47 * v_trust**0.5,
-        inductor_by_voltage=1e-9 if sensed else 0.11 * siemens * v_trust**2,
+        inductor_by_voltage=1e-9 if sensed else 0.11 * siemens * v_trust**2 * circuit.share,
         current_by_current=0.5 * i_trust,
         panel_by_current=1e-9 if sensed else 0.7 * i_trust,
         pulsed_by_voltage=(0.05 if sensed else 0.01) * siemens * v_trust**2,
@@ -158,7 +158,11 @@ def _bounds(circuit: LoopCircuit, task: LoopTask, level: Uncertainty) -> tuple[A
             panel_by_voltage=0.15 * siemens * v_trust**1.5, current_by_current=0.6 * i_trust
         )
         if level.trust > LEVELS[-1].trust:
-            highest = highest._replace(bias_by_voltage=0, inductor_by_voltage=0)
+            # Noise that a filter's lead has grown would throw it out of continuous conduction.
+            calm = siemens * v_trust**2 / level.trust**2
+            highest = highest._replace(
+                bias_by_voltage=0, inductor_by_voltage=0, panel_by_voltage=calm
+            )
     return np.log(np.minimum(lowest, highest) + 1e-12), np.log(np.add(highest, 1e-12))
 
 
