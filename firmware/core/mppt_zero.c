@@ -53,5 +53,5 @@ void mppt_zero_step(mppt_zero_t *z, const mppt_settings_t *c, mppt_sensors_t *n,
     if (z->windows > 0) { /* the first lets the sensors' filters settle */
         adopt(z, c, n);
     }
-    z->windows = mppt_min(z->windows + 1, MOST_WINDOWS);
+    z->windows = (uint8_t)mppt_min(z->windows + 1, MOST_WINDOWS);
 }

@@ -8,7 +8,7 @@ typedef struct {
     bool fresh;  /* measured since the gates were last on */
     bool failed; /* a reading was too far from zero to be an offset */
     bool hidden; /* the loop's current read exactly 0: its true zero may be below the ADC's range */
-    int32_t windows;     /* at rest, in a row */
+    uint8_t windows;     /* at rest, in a row */
     int32_t ticks, v_mv; /* of the present window, and the panel's voltage at its start */
     int32_t sum[MPPT_CHANNELS - MPPT_I_LOOP];
     int32_t any_bits;
