@@ -136,8 +136,8 @@ def battery_siemens(battery: Battery) -> float:
     return by_kind[battery.kind]
 
 
-def predicted_phase_margin_deg(project: Project) -> float:
-    """The least of the panel voltage loop, with no C built: the measured one is a little more."""
+def predicted_margins(project: Project) -> tuple[float, float]:
+    """The panel voltage loop's least phase margin in degrees and gain margin in dB, with no C."""
     law, siemens = (
         Law(Hardware(project.config, project.panel)),
         battery_siemens(project.config.battery),
@@ -146,8 +146,8 @@ def predicted_phase_margin_deg(project: Project) -> float:
     for point in voltage_points(project):
         i_pv = project.panel.diode(point.poa_global, point.temp_cell).current(point.v_pv)
         steady = Steady(point.v_pv, max(float(i_pv), 1e-3), point.battery_v, siemens, 0)
-        margins.append(law.voltage_loop(point, steady, band_hz).margins().phase_deg)
-    return min(margins)
+        margins.append(law.voltage_loop(point, steady, band_hz).margins())
+    return min(each.phase_deg for each in margins), min(each.gain_db for each in margins)
 
 
 def _smoothing(share: float, z: Phasors) -> Phasors:

@@ -18,7 +18,7 @@ from mpptgen.hardware.channels import CHANNELS
 from mpptgen.hardware.stages import Stage, stage_of
 from mpptgen.hardware.ticks import MOST_PEAK_OVER_TRIP
 from mpptgen.losses import Assessment, assess
-from mpptgen.margins.law import predicted_phase_margin_deg
+from mpptgen.margins.law import predicted_margins
 from mpptgen.panel import Panel, resolve_panel
 from mpptgen.project import BUILD_DIR, Project
 from mpptgen.sizing.power import size_converter, stage_with, suitable_topology
@@ -26,7 +26,7 @@ from mpptgen.sizing.sensing import FILTERS, size_sensing
 from mpptgen.sizing.series import CAPACITOR_V, E6, SWITCH_V, from_value, rating
 
 KEPT_KEYS = {"topology", "synchronous", "dead_time_ns", "duty_max", "pwm_counts"}
-WANTED_PHASE_MARGIN_DEG, MOST_TRIES = 35.0, 3
+WANTED_PHASE_MARGIN_DEG, WANTED_GAIN_MARGIN_DB, MOST_TRIES = 35.0, 3.5, 3
 OVER_RINGING, OVER_SURGE, OVER_RMS = 1.3, 1.15, 1.2  # a rating over its stress
 
 
@@ -110,8 +110,10 @@ def size(
     for c_in_uf in islice(from_value(E6, converter["c_in_uf"]), MOST_TRIES):
         converter["c_in_uf"] = c_in_uf
         project = _checked(design(), panel, Path(build_dir), config_dir)
-        tried.append((predicted_phase_margin_deg(project), c_in_uf, project))
-        if tried[-1][0] >= WANTED_PHASE_MARGIN_DEG:
+        phase_deg, gain_db = predicted_margins(project)
+        share = min(phase_deg / WANTED_PHASE_MARGIN_DEG, gain_db / WANTED_GAIN_MARGIN_DB)
+        tried.append((share, c_in_uf, project))
+        if share >= 1:
             break
     _, converter["c_in_uf"], project = max(tried)
     stage = stage_of(project.config, panel)

@@ -22,6 +22,16 @@ def test_a_proposal_for_a_random_system_passes_the_checks_of_run(seed, tmp_path)
 
 
 @pytest.mark.thorough
+def test_a_100_w_panel_into_12_v_gets_enough_gain_margin(tmp_path):
+    config = Config(
+        panel={"v_mp_v": 18.6, "i_mp_a": 5.38, "v_oc_v": 22.3, "i_sc_a": 5.86},
+        battery={"chemistry": "agm", "cells": 6, "capacity_ah": 100},
+    )
+    checks, _ = design_checks(size(config, build_dir=tmp_path).project)
+    assert [str(check) for check in checks if not check.passed] == []
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize("currents", [["panel"], ["panel", "inductor", "output"]])
 def test_a_buck_for_the_smallest_nucleo_gets_a_tick_that_its_chip_has_time_for(project, currents):
     config = Config(
