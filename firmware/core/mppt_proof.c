@@ -84,7 +84,7 @@ mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const 
     if (current_is_unseen(p, c, n, o)) {
         return MPPT_FINDING_WRONG_CURRENT;
     }
-    if (m->idle_ticks > RESTING_TICKS && o->sensed_ma < c->most_boundary_ma) {
+    if (m->idle_ticks > RESTING_TICKS && !m->capped && o->sensed_ma < c->most_boundary_ma) {
         set_margin(p, c, n); /* the panel rises, and a reading's error with it */
         return MPPT_FINDING_NONE;
     }

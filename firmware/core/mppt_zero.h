@@ -19,7 +19,7 @@ void mppt_zero_step(mppt_zero_t *z, const mppt_settings_t *c, mppt_sensors_t *n,
 static inline void mppt_zero_disturb(mppt_zero_t *z)
 {
     z->fresh = false;
-    z->windows = z->ticks = 0;
+    z->ticks = z->windows = 0;
 }
 
 #endif
