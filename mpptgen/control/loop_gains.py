@@ -89,7 +89,7 @@ def _search(circuit: LoopCircuit, task: LoopTask, level: Uncertainty) -> tuple[G
     is_buck, reads_panel = circuit.share < 1, not circuit.measures_inductor
     if is_buck or not reads_panel:
         level = level._replace(**Uncertainty._field_defaults)
-    most_sensitivity = 1.75 if is_buck and reads_panel else MOST_SENSITIVITY
+    most_sensitivity = 1.6 if is_buck and reads_panel else MOST_SENSITIVITY
     usual = ClosedLoop(circuit, list(usual_cases(circuit, task)))
 
     def scored(logarithms: Array) -> Array:

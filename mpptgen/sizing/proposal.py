@@ -26,7 +26,11 @@ from mpptgen.sizing.sensing import FILTERS, size_sensing
 from mpptgen.sizing.series import CAPACITOR_V, E6, SWITCH_V, from_value, rating
 
 KEPT_KEYS = {"topology", "synchronous", "dead_time_ns", "duty_max", "pwm_counts"}
-WANTED_PHASE_MARGIN_DEG, WANTED_GAIN_MARGIN_DB, MOST_TRIES = 35.0, 3.5, 3
+WANTED_PHASE_MARGIN_DEG, WANTED_GAIN_MARGIN_DB, MOST_TRIES = (
+    35.0,
+    4.3,
+    3,
+)  # the C has about 1 dB less
 OVER_RINGING, OVER_SURGE, OVER_RMS = 1.3, 1.15, 1.2  # a rating over its stress
 
 

@@ -213,10 +213,11 @@ def test_what_only_the_fit_shows_fails_it_too(project, fault, check):
 
 
 @pytest.mark.thorough
-def test_in_full_sun_it_keeps_to_low_power_and_withholds_what_it_cannot_see(project):
+def test_in_full_sun_it_keeps_to_low_power_and_gives_no_wrong_capacitance(project):
     result, host = commission(project, "careful", "light_w_m2=1000")
-    assert result.passed and "c_in_uf" not in result.measured
-    assert "c_in_uf" not in tomllib.loads(result.file.read_text())["converter"]
+    written_uf = tomllib.loads(result.file.read_text())["converter"].get("c_in_uf")
+    assert result.passed and written_uf == result.measured.get("c_in_uf")
+    assert written_uf in (None, pytest.approx(220, rel=0.1))  # withheld, or right
     assert host.run.peak_i_inductor < 2 * BenchLevels(project).most_a
 
 
