@@ -46,12 +46,13 @@ def proven_mark(cells: Iterable[str], highest: float = math.inf) -> str | None:
 
 def label(cell: object) -> str:
     """A cell as text, though pandas may have made a number of it."""
+    cell = cell.decode() if isinstance(cell, bytes) else cell
     return "" if cell != cell else str(cell).strip().removesuffix(".0")
 
 
 def refuse(cells: pd.Series, wrong: ArrayLike, cause: str = "is not a date and time") -> None:
     """Name the first wrong cell of a column, which has its title and its lines."""
-    for line, cell in cells[np.asarray(wrong)].head(1).items():
+    for line, cell in cells.iloc[np.flatnonzero(wrong)[:1]].items():
         raise InputError(f"line {line}, {cells.name!r}: {label(cell)[:40]!r} {cause}")
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from mpptgen.errors import InputError, suggestion
@@ -79,7 +80,7 @@ def read_sheet(
         if name not in found and not (name == "time" and time):
             raise no_column(sheet, name)
 
-    ends_intervals = spans = any(map(INTERVAL.match, sheet.sample.iloc[0]))
+    ends_intervals = spans = any(map(INTERVAL.match, sheet.sample[0]))
     sheet = _rows_that_count(sheet, [*chain(*found.values(), time)], options.where)
     frame, step_s = pd.DataFrame(index=sheet.rows.index.rename("line")), 0.0
     if time:
@@ -95,7 +96,7 @@ def read_sheet(
             if may_count and (rates := counted(values, frame["time"])) is not None:
                 notes.append(f"{title!r} is a running total: took its gain since the row before")
                 values, ends_intervals = rates * step_s, True
-            if (values := measured(name, values, unit, step_s, notes)).notna().any():
+            if (values := measured(name, values, unit, step_s, notes)).count():
                 frame[name] = values
             elif name in quantities:
                 raise InputError(f"column {title!r} holds no values")
@@ -111,17 +112,18 @@ def read_sheet(
 def _text_columns(sheet: Sheet) -> Iterator[int]:
     """Those with words or stamps, and nothing like a number."""
     for at in (at for at, dtype in enumerate(sheet.rows.dtypes) if dtype.kind not in "iuf"):
-        words = [cell for cell in sheet.cells(at) if parse_number(cell, ".") is None]
-        numeric = (re.match(r"\W*\d", cell) and not STAMP.match(cell) for cell in sheet.cells(at))
-        if words and not any(numeric):
+        cells = set(sheet.cells(at))
+        numeric = (re.match(r"\W*\d", cell) and not STAMP.match(cell) for cell in cells)
+        if any(parse_number(cell, ".") is None for cell in cells) and not any(numeric):
             yield at
 
 
 def _rows_that_count(sheet: Sheet, used: list[int], where: Mapping[str, str]) -> Sheet:
     """Those with a digit in a used column that `where` picks. A list gives a row an element."""
-    kept = sheet.rows[used].select_dtypes(["number", "datetimetz"]).notna().any(axis="columns")
+    numeric = [sheet.rows[at].notna() for at in used if sheet.rows[at].dtype.kind in "iufM"]
+    kept = np.any(numeric, axis=0) | np.zeros(len(sheet.rows), bool)
     for at in (at for at in used if not kept.all()):
-        kept[~kept] = sheet.rows[at][~kept].astype(str).str.contains(r"\d")
+        kept[~kept] = [bool(re.search(r"\d", label(cell))) for cell in sheet.rows[at][~kept]]
     if not kept.any():
         raise InputError("has no rows of numbers below its header")
     rows = sheet.rows[kept]
@@ -138,7 +140,7 @@ def _rows_that_count(sheet: Sheet, used: list[int], where: Mapping[str, str]) ->
         uneven = rows[listed].map(len).nunique(axis="columns") > 1
         refuse(sheet.column(listed[0])[rows.index], uneven, "has lists of two lengths beside it")
         return replace(sheet, rows=rows.explode(listed), mark=".")
-    return replace(sheet, rows=rows)
+    return sheet if len(rows) == len(sheet.rows) else replace(sheet, rows=rows)
 
 
 def no_column(sheet: Sheet, name: str) -> InputError:

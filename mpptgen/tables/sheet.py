@@ -3,24 +3,26 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import filterfalse, zip_longest
+from functools import cached_property, partial
+from itertools import filterfalse, islice, zip_longest
 
+import numpy as np
 import pandas as pd
 
 from mpptgen.errors import InputError
 from mpptgen.tables import headers
 from mpptgen.tables.cells import label, proven_mark
 from mpptgen.tables.options import DECIMAL_MARKS, TableOptions
+from mpptgen.tables.stamps import TO_THE_SECOND
 from mpptgen.tables.units import is_unit
 from mpptgen.tables.values import highest
 
 MAX_COLUMNS = 4096
 MAX_TITLE_LINES = 1000
 _VALUE = re.compile(r"(?!\d{4}-\d{4}$)\[? ?[-+−<>]?[.,]?\d[-+\d.,;:/ 'eETZ]*\]?$")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
+_COMMENT = r"#(?![A-Z/0]+[!?]|N/A).*"
 _TOTALS = re.compile(r"\W*(grand |sub)?(totals?|sum|summe|mean|average|avg|min|max):*", re.I)
 
 
@@ -28,7 +30,7 @@ _TOTALS = re.compile(r"\W*(grand |sub)?(totals?|sum|summe|mean|average|avg|min|m
 class Sheet:
     titles: list[str]
     rows: pd.DataFrame
-    """By line and column number. A column that pandas could not parse is still text."""
+    """By line and column number. What pandas could not parse is text, or bytes if stamps."""
     preamble: Sequence[list[str]] = ()
     """The rows above the header."""
     notes: Sequence[str] = ()
@@ -39,19 +41,19 @@ class Sheet:
         return self.rows[at].rename(self.titles[at])
 
     @cached_property
-    def sample(self) -> pd.DataFrame:
+    def sample(self) -> np.ndarray:
         """Some rows from all over the table, as text."""
-        rows = self.rows.iloc[_spread(len(self.rows))].to_numpy(object)
-        return pd.DataFrame([list(map(label, row)) for row in rows], dtype=object)
+        rows = self.rows.take(_spread(len(self.rows))).to_numpy(object)
+        return np.array([list(map(label, row)) for row in rows.tolist()], object)
 
     def cells(self, at: int) -> list[str]:
-        return list(filter(None, self.sample[at]))
+        return list(filter(None, self.sample[:, at]))
 
 
 def find_table(text: str, options: TableOptions, expected_titles: Sequence[str] = ()) -> Sheet:
     """Lay out a file's text. `expected_titles` mark the header, beside the usual names."""
-    lines = text.split("\n")
-    separator = _separator(lines[: 2 * MAX_TITLE_LINES])
+    lines = [line[0] for line in islice(re.finditer("(?m)^.*", text), 2 * MAX_TITLE_LINES)]
+    separator = _separator(lines)
     expected = {*map(headers.squashed, [*expected_titles, *options.titles])}
     header, first = _header_row(lines[:MAX_TITLE_LINES], separator, expected)
     head = [_split(line, separator) for line in lines[:first]]
@@ -62,50 +64,55 @@ def find_table(text: str, options: TableOptions, expected_titles: Sequence[str] 
     if len(titles) > MAX_COLUMNS:
         raise InputError(f"has more than the limit of {MAX_COLUMNS} columns")
 
-    repeated = set(lines[header:first])  # by logs that were joined
-    lines = ["" if s in repeated or ("#" in s and _COMMENT.match(s)) else s for s in lines[first:]]
-    notes = _drop_footer(lines, separator)
-    sample = list(filter(_has_value, (_split(lines[at], separator) for at in _spread(len(lines)))))
+    skipped = "|".join([_COMMENT, *map(re.escape, lines[header:first])])  # joined logs repeat them
+    content = re.sub(rf"\n(?:{skipped})(?![^\n])", "\n", text).encode()
+    breaks = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    breaks = np.append(breaks[first - 1 :], len(content))
+
+    def line(at: int) -> str:
+        return content[breaks[at] + 1 : breaks[at + 1]].decode() if at >= 0 else ""
+
+    count, notes = _above_footer(line, len(breaks) - 1, separator)
+    sample = list(filter(_has_value, (_split(line(at), separator) for at in _spread(count))))
     if separator == " " and any(len(row) != len(titles) for row in sample):
         raise InputError("has only spaces between its cells, and not as many cells as titles")
-    columns = zip(titles, zip_longest(*sample, fillvalue=""), strict=False)
+    columns = list(zip(titles, zip_longest(*sample, fillvalue=""), strict=False))
     marks = {proven_mark(cells, highest(title, options.units)) for title, cells in columns} - {None}
     mark = DECIMAL_MARKS.get(options.decimal, marks.pop() if len(marks) == 1 else None)
     usual = mark or ("." if separator == "," and not marks else None)
-    rows = _parsed(lines, titles, first + 1, separator, usual)
+    timed = [at for at, (_, cells) in enumerate(columns) if all(map(TO_THE_SECOND.match, cells))]
+    dense = [at for at in timed if len({row[at].partition(":")[0] for row in sample[:20]}) < 9]
+    numbering = separator.join(map(str, range(len(titles) + 1)))  # one more catches long rows
+    content = b"".join([numbering.encode(), memoryview(content)[breaks[0] : breaks[count]], b"\n"])
+    rows = _parsed(content, len(titles) + 1, separator, usual, dense).rename(columns=int)
+    rows.index += first + 1
+    if too_long := min(rows[len(titles)].dropna().index, default=0):
+        commas = "; if its numbers have decimal commas, save the file with semicolons"
+        advice = headers.listing(titles, 3) + commas * (separator == "," and len(titles) > 1)
+        raise InputError(f"line {too_long} has more cells than the header, {advice}")
+    rows = rows.iloc[:, :-1][(rows.notna() & (rows != b"")).any(axis="columns")]
     return Sheet(titles, rows, head[:header], notes, mark)
 
 
 def _parsed(
-    lines: list[str], titles: list[str], first_line: int, separator: str, mark: str | None
+    content: bytes, width: int, separator: str, mark: str | None, stamps: list[int]
 ) -> pd.DataFrame:
     """Without a decimal `mark` every column stays text, to be judged by all its cells."""
-    width = len(titles)  # a column past the last catches rows that are too long
-    content = "\n".join([separator.join(map(str, range(width + 1))), *lines, ""]).encode()
-    lines.clear()  # as they take thrice the memory
+    read = partial(
+        pd.read_csv, sep=separator.replace(" ", r"\s+"), usecols=range(width), decimal=mark or ".",
+        index_col=False, low_memory=False, skipinitialspace=True, skip_blank_lines=False,
+    )  # fmt: skip
+    types = dict.fromkeys(() if mark else range(width), "str")
+    quick = types | dict.fromkeys(stamps, "S32")  # many to the hour, so not worth an object each
     try:
-        rows = pd.read_csv(
-            io.BytesIO(content),
-            sep=r"\s+" if separator == " " else separator,
-            usecols=range(width + 1),
-            dtype=None if mark else object,
-            decimal=mark or ".",
-            index_col=False,
-            low_memory=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-        ).rename(columns=int)
+        rows = pd.concat(read(io.BytesIO(content), dtype=quick, chunksize=2**16))
+        cut = any(np.strings.str_len(rows.iloc[:, at].to_numpy()).max() == 32 for at in stamps)
+        if not cut and "object" not in map(str, rows.dtypes):  # else chunks differ in their types
+            return rows
+        return read(io.BytesIO(content), dtype=types if cut else quick, iterator=True).read()
     except pd.errors.ParserError as error:
         cause = "a quote is never closed" if "EOF inside" in str(error) else str(error).strip()
         raise InputError(f"cannot be split into cells: {cause}") from None
-    rows.index += first_line
-    if line := min(rows[width].dropna().index, default=0):
-        commas = "; if its numbers have decimal commas, save the file with semicolons"
-        raise InputError(
-            f"line {line} has more cells than the header, "
-            f"{headers.listing(titles, 3)}{commas * (separator == ',' and width > 1)}"
-        )
-    return rows.drop(columns=width).dropna(how="all")
 
 
 def _spread(count: int) -> list[int]:
@@ -167,17 +174,16 @@ def _header_row(lines: list[str], separator: str, expected: set[str]) -> tuple[i
     return header, firsts[header]
 
 
-def _drop_footer(lines: list[str], separator: str) -> list[str]:
-    """Take away the legends, totals and empty rows below the table, and give notes."""
+def _above_footer(line: Callable[[int], str], count: int, separator: str) -> tuple[int, list[str]]:
+    """How many lines stand above the legends, totals and empty rows at the end; and notes."""
     notes = []
-    before, last = (_split(line, separator) for line in ["", "", *lines[-2:]][-2:])
+    before, last = (_split(line(count - back), separator) for back in (2, 1))
     if _has_value(last) and len(last) < len(before):
-        lines.pop()
+        count -= 1
         notes.append("left out the last line, which is cut short")
-    while lines:
-        if _has_value(cells := _split(lines[-1], separator)):
-            if all(cell in lines[0] for cell in filter(_TOTALS.fullmatch, cells)):
-                return notes
+    for at in reversed(range(count)):
+        if _has_value(cells := _split(line(at), separator)):
+            if all(cell in line(0) for cell in filter(_TOTALS.fullmatch, cells)):
+                return at + 1, notes
             notes.append("left out a row of totals below the table")
-        lines.pop()
     raise InputError("has no rows of numbers below its header")

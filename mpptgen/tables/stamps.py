@@ -40,6 +40,7 @@ _CLOCK = (
 )
 INTERVAL = re.compile(r"^[-\d]{10}T[^/]*/")
 STAMP = re.compile(rf"(?:{INTERVAL.pattern})?(?:(?P<date>{_DATE})|(?=\d\d?:)){_CLOCK}", re.I)
+TO_THE_SECOND = re.compile(rf"(?i)({_DATE},?[ T]+)?\d\d?:\d\d:\d\d(?![:\d]|.*/|[.,]\d*[1-9])")
 _WORD = re.compile(rf"\d+|{_MONTH}|[ap]m")
 
 Pieces = dict[str, pd.Series]
@@ -61,6 +62,8 @@ def zone_named(name: str) -> tzinfo:
 
 def parse_stamps(cells: pd.Series, order: str | None) -> Pieces:
     """ISO stamps are parsed whole. Of others, each distinct date and clock is parsed once."""
+    if cells.dtype.kind == "S":
+        return _by_the_hour(cells, order)
     if INTERVAL.match(label(cells.iloc[0])):
         cells = cells.str.replace(INTERVAL, "", regex=True)
     if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", label(cells.iloc[0])):
@@ -78,6 +81,24 @@ def parse_stamps(cells: pd.Series, order: str | None) -> Pieces:
     if found["zone"].count():
         refuse(cells, found["zone"].isna(), "lacks the UTC offset that other rows have")
         pieces["zone"] = found["zone"]
+    return pieces
+
+
+def _by_the_hour(cells: pd.Series, order: str | None) -> Pieces:
+    """Of neighbours that differ only in minutes and seconds, parse the first and count on."""
+    hours, width = cells.to_numpy(copy=True), cells.to_numpy().itemsize
+    windows = np.ndarray(hours.nbytes - 5, "V6", hours, strides=1)  # six bytes from every place
+    at = np.strings.find(hours, b":", 0, width - 5) + np.arange(0, hours.nbytes, width)
+    digits = windows[at].view(np.uint8).reshape(-1, 6) - np.frombuffer(b":00:00", np.uint8)
+    windows[at] = b":00:00"
+    starts = np.flatnonzero(np.r_[True, hours[1:] != hours[:-1]])
+    firsts, sizes = cells.iloc[starts].map(bytes.decode), np.diff(starts, append=len(cells))
+    if (digits > [0, 5, 9, 0, 5, 9]).any() or not all(map(TO_THE_SECOND.match, firsts)):
+        return parse_stamps(cells.map(lambda cell: cell.decode() or None), order)
+    pieces = parse_stamps(firsts, order)
+    pieces = {name: pd.Series(p.array.repeat(sizes), cells.index) for name, p in pieces.items()}
+    past = np.einsum("ij,j", digits, [0, 600, 60, 0, 10, 1]) * np.timedelta64(10**6, "us")
+    pieces["clock" if "clock" in pieces else "date"] += past - past[starts].repeat(sizes)
     return pieces
 
 

@@ -57,7 +57,7 @@ def find_time(sheet: Sheet, chosen: str | None) -> dict[int, str]:
         return [(*group, *(at for at in roles if roles[at] in besides)) for group in groups]
 
     def distinct(group: tuple[int, ...]) -> int:
-        return len(set(map(tuple, sheet.sample.to_numpy()[:, group])))
+        return len(set(map(tuple, sheet.sample[:, group])))
 
     def joins(day: tuple[int, ...], clock: tuple[int, ...]) -> bool:
         plain = chosen or re.fullmatch(PLAIN_CLOCKS, headers.parse_header(titles[clock[0]]).name)

@@ -36,8 +36,8 @@ def measured(name: str, raw: pd.Series, stated: str, step_s: float, notes: list[
     if name not in QUANTITIES:
         return raw.mask(np.isinf(raw))
     quantity, title = QUANTITIES[name], str(raw.name)
-    coded = np.isinf(raw) | raw.isin(_MISSING_CODES)
-    unit = _unit(name, title, values := raw.mask(coded), stated, notes)
+    coded = np.isinf(cells := raw.to_numpy()) | np.isin(cells, _MISSING_CODES)
+    unit = _unit(name, title, values := np.where(coded, np.nan, cells), stated, notes)
     if unit.per_row and not step_s:
         raise InputError(f"{title!r} is an energy, and the table has no times to make it a power")
     if unit is not UNITS[quantity.kind][0]:
@@ -45,27 +45,27 @@ def measured(name: str, raw: pd.Series, stated: str, step_s: float, notes: list[
         notes.append(f"converted {title!r} from {unit.symbol} to {UNITS[quantity.kind][0].symbol}")
 
     impossible = (values < quantity.low) | (values > quantity.high)
-    values = values.mask(impossible)
-    coded |= impossible & raw.isin(_CODES_IF_IMPOSSIBLE)
+    values[impossible] = np.nan
+    coded[impossible] |= np.isin(cells[impossible], _CODES_IF_IMPOSSIBLE)
     if coded.any():
-        notes.append(f"{name}: {coded.sum():,} missing-value codes, such as {raw[coded].iloc[0]:g}")
-    if len(wrong := raw[impossible & ~coded]):
-        example = f"{wrong.iloc[0]:g} {unit.symbol} on line {wrong.index[0]}"
+        notes.append(f"{name}: {coded.sum():,} missing-value codes, such as {cells[coded][0]:g}")
+    if len(wrong := np.flatnonzero(impossible & ~coded)):
+        example = f"{cells[wrong[0]]:g} {unit.symbol} on line {raw.index[wrong[0]]}"
         if len(wrong) > max(1, _MOST_IMPOSSIBLE * (values > 0).sum()):
             raise InputError(
                 f"{title!r} cannot be {name}: {len(wrong):,} values are impossible, such as "
                 f"{example}. Give its unit with --unit {name}=UNIT, or another --column"
             )
         notes.append(f"{name}: left out {len(wrong):,} impossible values ({example})")
-    return values
+    return pd.Series(values, raw.index, copy=False)
 
 
-def _unit(name: str, title: str, values: pd.Series, stated: str, notes: list[str]) -> Unit:
+def _unit(name: str, title: str, values: np.ndarray, stated: str, notes: list[str]) -> Unit:
     """The stated unit. With none, the usual one, unless the values speak against it."""
     kind = QUANTITIES[name].kind
     if not stated:
-        low, high = values.min(), values.max()
-        too_hot = 2 * (values > _HIGHEST_MEDIAN_C.get(name, np.inf)).sum() > values.count()
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        too_hot = 2 * (values > _HIGHEST_MEDIAN_C.get(name, np.inf)).sum() > pd.notna(values).sum()
         too_low = 0 < high < _LOWEST_PEAK.get(name, 0) and (kind == "power" or low > -0.03)
         stated = UNITS[kind][0].symbol
         if kind == "temperature" and low > 170:
@@ -75,9 +75,8 @@ def _unit(name: str, title: str, values: pd.Series, stated: str, notes: list[str
         elif too_hot or too_low:
             other, usual = ("F", "C") if too_hot else (f"k{stated}", stated)
             advice = f"--unit {name}={other} or --unit {name}={usual}".replace("²", "2")
-            raise InputError(
-                f"{title!r} has no unit and runs from {low:g} to {high:g}: give {advice}"
-            )
+            span = f"from {low:g} to {high:g}"
+            raise InputError(f"{title!r} has no unit and runs {span}: give {advice}")
         elif name == "power" or (name == "temp_air" and title != name):
             notes.append(f"{title!r} has no unit: taken as {stated} (or give --unit {name}=UNIT)")
     if unit := find_unit(stated, kind):

@@ -83,7 +83,7 @@ def _without_summer_time(wall: np.ndarray, notes: list[str]) -> np.ndarray:
 
 def _without_strays(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A logger whose clock was reset writes a few rows in 1970 or 2000."""
-    runs = (frame.index.diff() > 730 * _DAY).cumsum()
+    runs = np.r_[False, np.diff(frame.index.to_numpy("M8[us]")) > 730 * _DAY].cumsum()
     stray = (np.bincount(runs) < 0.05 * len(frame))[runs]
     if not stray.any() or stray.all():
         return frame

@@ -21,6 +21,7 @@ _FAILURES = (ValueError, LookupError, TypeError, OverflowError, NameError, Attri
 """How pvlib's readers meet a file that is not as they expect."""
 _OWN_TITLES = {"map_variables": False}
 _PVGIS = r"Latitude .*\nLongitude .*\nElev(.*\n)*?time"
+_CAMS = r"(#.*\n)+# Observation period;"
 _TABLES: list[tuple[str, str, dict[str, Any]]] = [  # up to the header; pvlib's reader; its options
     (r"\d+,.*\nDate \(MM/DD/YYYY\),Time \(HH:MM\),", "tmy3", _OWN_TITLES),
     (r"\d+,.*\nObservationTime\(LST\),", "solaranywhere", _OWN_TITLES),
@@ -29,11 +30,7 @@ _TABLES: list[tuple[str, str, dict[str, Any]]] = [  # up to the header; pvlib's 
     (r"[^,\n]*,Year,DOY,[A-Z]ST,", "midc", {"raw_data": True}),
     (_PVGIS + r"\(UTC\),", "pvgis_tmy", _OWN_TITLES | {"pvgis_format": "csv"}),
     (_PVGIS + ",", "pvgis_hourly", _OWN_TITLES | {"pvgis_format": "csv"}),
-    (
-        r"(#.*\n)+# Observation period;",
-        "cams",
-        _OWN_TITLES | {"integrated": True, "label": "right"},
-    ),
+    (_CAMS, "cams", _OWN_TITLES | {"integrated": True, "label": "right"}),
 ]
 _STATIONS: dict[str, tuple[str, Callable[[str], stations.Reading], float]] = {
     "EPW": (r"(?i:LOCATION),.*\n\s*(?i:DESIGN CONDITIONS)", stations.epw, 0.5),
@@ -63,14 +60,15 @@ def read_published(text: str, options: TableOptions) -> Sheet | None:
         if not start or options.date_order or options.decimal or "time" in options.columns:
             continue
         with suppress(*_FAILURES):
-            result, rows = stations.by_pvlib(reader, text, **settings), text[start.end() :]
+            result, rows = stations.by_pvlib(reader, text, **settings), text[start.end() - 1 :]
             data = result if reader == "midc" else result[0]
             if reader == "tmy3":  # which moves 29 February, and the midnight before it, into March
-                moved = (data.iloc[:, 0] + " " + data.iloc[:, 1]).str.match("0?2/(?!29/.* 24)")
-                moved &= data.index.is_leap_year & (data.index.month == 3)
-                data.index -= moved.to_numpy().astype("m8[D]")
+                moved = data.index.is_leap_year & (data.index.month == 3)
+                stamps = map(" ".join, data.iloc[moved, :2].to_numpy())
+                moved[moved] = [bool(re.match("0?2/(?!29/.* 24)", stamp)) for stamp in stamps]
+                data.index -= moved.astype("m8[D]")
             # pvlib lets pass a row that is too long or cut short, and may stop before the last.
-            widths = [row.count(",") + row.count(";") for row in re.findall(r"(?m)^\d.*", rows)]
+            widths = [row.count(",") for row in re.findall(r"\n\d.*", rows.replace(";", ","))]
             if widths == [widths[0]] * len(data) and rows.isascii() and not data.index.hasnans:
                 above = csv.reader(start[0].splitlines()[:-1], skipinitialspace=True)
                 return _sheet(data, list(above), [], time_first="pvgis" in reader)

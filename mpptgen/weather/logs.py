@@ -58,8 +58,8 @@ def read_log(sheet: Sheet, facts: Facts, options: TableOptions, needs: Sequence[
     steps = facts.get("offset_steps", -0.5 * table.ends_intervals)
     if steps and "offset_h" not in facts:
         centre = steps * usual_step(pd.DatetimeIndex(frame.index[:10_000]))
-    frame = frame.drop(columns=[_RAIN_HOURS, *_PLANE_PARTS], errors="ignore")
-    ordered = dict.fromkeys(name for name in (*COLUMNS, *frame) if name in frame)
+    kept = {*frame} - {_RAIN_HOURS, *_PLANE_PARTS}
+    ordered = dict.fromkeys(name for name in (*COLUMNS, *frame) if name in kept)
     return Weather(frame[[*ordered]], _site(facts), notes, centre)
 
 
@@ -72,10 +72,10 @@ def _mend(frame: pd.DataFrame, lies_flat: bool, notes: list[str]) -> None:
         frame["poa_global"] = sum(frame[name] for name in _PLANE_PARTS)
     if lies_flat and "poa_global" in frame and "ghi" not in frame:
         frame["ghi"] = frame.pop("poa_global")
-    for name in frame.columns.intersection([*IRRADIANCES, "power"]):
-        if negatives := (frame[name] < 0).sum():
+    for name in [name for name in frame if name in (*IRRADIANCES, "power")]:
+        if negatives := np.count_nonzero((values := frame[name].to_numpy()) < 0):
             notes.append(f"{name}: set {negatives:,} negative values to 0")
-            frame[name] = frame[name].clip(lower=0)
+            frame[name] = values.clip(0)
 
 
 def _site(facts: Facts) -> Location | None:
@@ -107,14 +107,14 @@ def stated_facts(sheet: Sheet, given_zone: str | None) -> Facts:
     if local := "observationtimelst" in titles:
         at = titles.index("observationtimelst")
         facts["columns"] = {} if "time" in titles else {"time": str(at + 1)}
-        facts["date_order"] = "mdy" if re.match(r"\d\d?/", sheet.sample[at][0]) else None
+        facts["date_order"] = "mdy" if re.match(r"\d\d?/", sheet.sample[0, at]) else None
     if local or squashed(_RAIN_HOURS) in titles or (station and "timehhmm" in titles):
         stamped = "".join(re.findall("(middle|beginning) of period", text.lower()))
         facts["offset_steps"] = {"middle": 0, "beginning": 0.5}.get(stamped, -0.5)
         if station:
             zones, (_, *site) = [station[1]], map(lone_number, station.groups())
             facts |= zip(("latitude", "longitude", "elevation"), site, strict=True)
-    if "latitude" in facts and sheet.sample.iloc[0].str.fullmatch(r"\d{8}:\d{4}").any():  # PVGIS
+    if "latitude" in facts and any(re.match(r"\d{8}:\d{4}$", c) for c in sheet.sample[0]):  # PVGIS
         return facts | {"zone": "UTC"}
     if "observationperiod" in titles and "wh/m2" in text.lower():  # CAMS
         if re.search(r"(?i)\(TST\)|1 month", text):

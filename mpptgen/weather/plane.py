@@ -51,9 +51,8 @@ def _in_plane(
     frame: pd.DataFrame, site: Site, place: Location | None, notes: list[str]
 ) -> pd.Series:
     zoned = pd.DatetimeIndex(frame.index).tz is not None
-    if "poa_global" in frame and not (
-        "ghi" in frame and site.tilt_deg is not None and place and zoned
-    ):
+    transposable = "ghi" in frame and site.tilt_deg is not None and place and zoned
+    if "poa_global" in frame and not transposable:
         if "ghi" in frame or site.tilt_deg is not None:
             notes.append("took the file's own irradiance in the plane as the panel's")
         return frame["poa_global"]
@@ -90,22 +89,26 @@ def _transposed(
 ) -> pd.Series:
     from pvlib import irradiance, solarposition
 
-    sun = solarposition.ephemeris(frame.index, place.latitude, place.longitude)
-    ghi, zenith, day = frame["ghi"], sun["apparent_zenith"], sun.index.day_of_year.to_numpy()
-    if ghi[zenith > 98].sum() > _MOST_LIGHT_AT_NIGHT * ghi.clip(lower=50).sum():
+    if not (lit := frame["ghi"].to_numpy() > 0).any():
+        return frame["ghi"]
+    ghi, dni, dhi = frame.reindex(columns=["ghi", "dni", "dhi"])[lit].to_numpy(float).T
+    sun = solarposition.ephemeris(frame.index[lit], place.latitude, place.longitude)
+    zenith, day = sun["apparent_zenith"].to_numpy(), sun.index.day_of_year.to_numpy()
+    if ghi[zenith > 98].sum() > _MOST_LIGHT_AT_NIGHT * frame["ghi"].clip(lower=50).sum():
         raise InputError(
             f"the record has sunshine at night at {place.latitude:g}° N, {place.longitude:g}° E: "
             "check --timezone, and the site (west and south are negative)"
         )
-    parts = frame.reindex(columns=["dni", "dhi"])
-    if (unsplit := parts.isna().any(axis="columns") & (ghi > 0)).any():
+    if (unsplit := np.isnan(dni + dhi)).any():
         notes.append(f"split {unsplit.sum():,} values of ghi into beam and diffuse light (Erbs)")
-        parts = parts.mask(unsplit, pd.DataFrame(irradiance.erbs(ghi, zenith, day)), axis="index")
-    light = irradiance.get_total_irradiance(
-        tilt_deg, azimuth_deg, zenith, sun["azimuth"], parts["dni"], ghi, parts["dhi"],
-        dni_extra=irradiance.get_extra_radiation(day), albedo=_ALBEDO, model="haydavies",
+        parts = irradiance.erbs(ghi, zenith, day)
+        dni, dhi = np.where(unsplit, parts["dni"], dni), np.where(unsplit, parts["dhi"], dhi)
+    light = frame["ghi"].astype(float)
+    light[lit] = irradiance.get_total_irradiance(
+        tilt_deg, azimuth_deg, zenith, sun["azimuth"].to_numpy(), dni, ghi, dhi, albedo=_ALBEDO,
+        dni_extra=irradiance.get_extra_radiation(np.arange(367))[day], model="haydavies",
     )["poa_global"]  # fmt: skip
-    return ghi.mask(ghi > 0, light)
+    return light
 
 
 def _darken_gaps(light: pd.Series, notes: list[str]) -> pd.Series:

@@ -180,3 +180,36 @@ def test_times_without_dates_count_from_the_start(read):
     assert _times(read, "time", ["23:59", "00:01"])[1] == pd.Timedelta(days=1, minutes=1)
     with pytest.raises(InputError, match="--unit time="):
         _times(read, "time", [0, 1])
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%Y-%m-%dT%H:%M:%S",
+        "%Y-%m-%d %H:%M:%S.000",
+        "%d.%m.%Y %H:%M:%S",
+        "%-m/%-d/%Y %-I:%M:%S %p",
+        "%d %b %y:%H:%M:%S",
+        "%A, %B %d, %Y %I:%M:%S %p",
+    ],
+)
+def test_every_second_of_a_log_is_read_across_hours_and_days(read, spelling):
+    times = pd.date_range("2024-09-18 09:58:31", periods=400, freq="197s")
+    assert _times(read, "time", times.strftime(spelling)) == times.tolist()
+
+
+@pytest.mark.parametrize("odd", ["2024-06-13 12:61:00", "2024-06-13 12:0x:00", "soon", ""])
+def test_one_bad_stamp_among_many_is_named(read, odd):
+    cells = pd.date_range(NOON, periods=400, freq="s").astype(str).tolist()
+    cells[202] = odd
+    with pytest.raises(InputError, match=f"line 204, 'time': '{odd}' is not a date"):
+        _times(read, "time", cells)
+
+
+def test_a_long_log_is_read_whole_past_empty_rows_and_a_late_word(read):
+    content = (
+        "time;ghi\n" + "12:00:00;1,5\n" * 70_000 + "\n" * 140_000 + "12:00:01;--\n12:00:02;2,5\n"
+    )
+    frame = read(content, "time", "ghi").frame
+    assert frame["ghi"].sum() == 105_002.5
+    assert frame.index[-1] == 210_003
