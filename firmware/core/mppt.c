@@ -6,6 +6,7 @@
 
 enum { MODE_TRACK, MODE_DUTY, MODE_VOLTAGE };
 enum { TURN_SETTLE, TURN_STUDY, TURN_WEATHER, TURN_NONE }; /* studies have every odd tick */
+enum { RESTING_TICKS = MPPT_TICK_HZ / 400 };
 enum { DELIVERING_TICKS = MPPT_TICK_HZ / 20, MOST_PROVING_TICKS = MPPT_TICK_HZ / 2 };
 
 void mppt_init(mppt_t *m) { mppt_init_with(m, &mppt_settings); }
@@ -104,7 +105,7 @@ static mppt_fault_t take_readings(mppt_t *m, const mppt_sample_t *raw, mppt_samp
     s->irradiance_w_m2 = m->weather.irradiance_w_m2;
     if (is_running(m) && m->modulator.on) {
         mppt_zero_disturb(&m->zero);
-    } else {
+    } else if (m->turn != TURN_NONE) {
         mppt_zero_step(&m->zero, c, &m->sensors, mppt_stage_blocks(s));
     }
     return fault != MPPT_FAULT_NONE ? fault
@@ -118,6 +119,12 @@ static const mppt_gains_t *gains_of(const mppt_t *m)
     return &m->settings->gains[m->schedule.level];
 }
 
+static bool rests_in_weak_light(const mppt_t *m)
+{
+    return m->modulator.idle_ticks > RESTING_TICKS && !m->modulator.capped &&
+           m->observer.sensed_ma < m->settings->most_boundary_ma;
+}
+
 /* After a jump, either the wiring or a sensor has changed: a new start finds out which. */
 static void cross_check(mppt_t *m)
 {
@@ -127,6 +134,9 @@ static void cross_check(mppt_t *m)
     if (!m->proof.proven && finding <= MPPT_FINDING_SUSPECT) {
         if (MPPT_HAS_CHARGER && m->supervisor.permit == MPPT_PERMIT_WAKE) { /* it should rise */
             m->proof.start_v_out_mv = mppt_reading(&m->sensors, MPPT_V_OUT);
+        } else if (m->turn == TURN_SETTLE && rests_in_weak_light(m)) {
+            /* The panel rises, and a reading's error with it. */
+            mppt_proof_set_margin(&m->proof, c, &m->sensors);
         }
         finding = mppt_proof_step(&m->proof, c, &m->sensors, &m->observer, &m->modulator);
     }
@@ -233,8 +243,11 @@ static void regulate(mppt_t *m, mppt_sample_t *s)
     steer(m, s, was_limited);
     mppt_regulator_step(&m->regulator, c, gains, &m->observer, m->modulator.balance_duty,
                         m->v_ref_mv, proven ? ceiling_ma : mppt_min(ceiling_ma, c->proving_ma));
+    /* A discontinuous current falls at once, so a smaller fall must be foreseen. */
+    int32_t wanted_ma = m->regulator.demand.inductor_ma;
+    int32_t fall_ma = wanted_ma < c->least_flow_ma ? c->i_weak_ma >> 2 : c->i_weak_ma;
     if (mppt_abs(m->v_ref_mv - last_v_ref_mv) > c->v_rising_mv ||
-        m->regulator.demand.inductor_ma < m->observer.sensed_ma - c->i_weak_ma) {
+        wanted_ma < m->observer.sensed_ma - fall_ma) {
         mppt_sensors_expect_motion(&m->sensors);
     }
     m->regulator.demand.margin_mv = m->proof.margin_q8 >> 8;

@@ -7,11 +7,10 @@ enum {
     CREEP_SHARE_Q12 = MPPT_Q12 / (MPPT_TICK_HZ / 64 + 16),
     AGREED_TICKS = 2 + MPPT_TICK_HZ / 1000,
     SPIKE_TICKS = 2,
-    RESTING_TICKS = MPPT_TICK_HZ / 400,
     BARRED_TICKS = 590 * MPPT_TICK_HZ
 };
 
-static void set_margin(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n)
+void mppt_proof_set_margin(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n)
 {
     int32_t v_pv_mv = mppt_max(mppt_reading(n, MPPT_V_PV), 0);
     int32_t margin_mv = mppt_times(mppt_min(v_pv_mv, p->start_v_out_mv), MARGIN_Q12);
@@ -23,7 +22,7 @@ static void set_margin(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sen
 void mppt_proof_start(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n)
 {
     p->start_v_out_mv = mppt_max(mppt_reading(n, MPPT_V_OUT), 0);
-    set_margin(p, c, n);
+    mppt_proof_set_margin(p, c, n);
     p->proven = false;
     p->agreed_ticks = p->continuous_ticks = p->flowing_ticks = 0;
     p->seen_charge = p->swing_q8 = 0;
@@ -83,10 +82,6 @@ mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const 
 {
     if (current_is_unseen(p, c, n, o)) {
         return MPPT_FINDING_WRONG_CURRENT;
-    }
-    if (m->idle_ticks > RESTING_TICKS && !m->capped && o->sensed_ma < c->most_boundary_ma) {
-        set_margin(p, c, n); /* the panel rises, and a reading's error with it */
-        return MPPT_FINDING_NONE;
     }
     if (p->margin_q8 > 0) {
         if (c->v_out_start_mv > 0 && output_was_lifted(p, n)) {

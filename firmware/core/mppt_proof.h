@@ -24,6 +24,7 @@ typedef struct {
 } mppt_proof_t;
 
 void mppt_proof_start(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n);
+void mppt_proof_set_margin(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n);
 /* Call at each tick of running, until `proven`. */
 mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n,
                                const mppt_observer_t *o, const mppt_modulator_t *m);

@@ -64,7 +64,7 @@ def test_a_part_that_overheats_fails_the_run(finished, k_per_w, failures):
 def test_a_second_run_simulates_and_draws_nothing_again(finished, monkeypatch):
     monkeypatch.setattr(evidence, "tracker_names", lambda project: ("net", "hybrid"))
     for name in ("run_suite", "measure_loops", "monte_carlo"):
-        monkeypatch.setattr(evidence, name, None)
+        monkeypatch.setattr(evidence, name, lambda *_, **__: pytest.fail("it simulated again"))
     monkeypatch.setattr(emulation, "run_hil", None)
     monkeypatch.setattr(gallery, "png_bytes", None)
     assert report.run(finished.evidence.project).checks == finished.checks
