@@ -122,7 +122,7 @@ static const mppt_gains_t *gains_of(const mppt_t *m)
 static bool rests_in_weak_light(const mppt_t *m)
 {
     return m->modulator.idle_ticks > RESTING_TICKS && !m->modulator.capped &&
-           m->observer.sensed_ma < m->settings->most_boundary_ma;
+           !m->regulator.at_ceiling && m->observer.sensed_ma < m->settings->most_boundary_ma;
 }
 
 /* After a jump, either the wiring or a sensor has changed: a new start finds out which. */

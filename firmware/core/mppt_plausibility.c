@@ -5,6 +5,7 @@ enum {
     STILL_TICKS = 2 + MPPT_TICK_HZ / 16000,
     RISE_SHIFT = 1 + MPPT_TICK_HZ / 20000,
     STUCK_TICKS = 64,
+    RISING_TICKS = 4,
     RELEASE_TICKS = 590 * MPPT_TICK_HZ /* with a quiet ADC a stiff bus never moves either */
 };
 
@@ -119,7 +120,11 @@ mppt_finding_t mppt_plausibility_step(mppt_plausibility_t *p, const mppt_setting
         return MPPT_FINDING_WRONG_VOLTAGE;
     }
     bool blind = current_is_blind(p, c, n, o);
-    bool plugged_in = m->idle_ticks > WINDOW_TICKS / 8 &&
-                      n->channel[MPPT_V_PV].change > c->innovation_bound_mv / 2;
+    const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
+    /* The duty went far past a reading that now fails to rise: it would surge on its return. */
+    blind |= m->idle_ticks == RISING_TICKS && o->bias_q8 < -192 * c->bias_limit_mv &&
+             (v_pv->change | v_pv->last_change) == 0;
+    bool plugged_in =
+        m->idle_ticks > WINDOW_TICKS / 8 && v_pv->change > c->innovation_bound_mv / 2;
     return plugged_in ? MPPT_FINDING_CHANGED : blind ? MPPT_FINDING_SUSPECT : MPPT_FINDING_NONE;
 }

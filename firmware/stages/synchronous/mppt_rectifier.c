@@ -27,10 +27,10 @@ int32_t mppt_rectifier_choose(mppt_rectifier_t *r, const mppt_settings_t *c,
  * so only a pause from real power is bridged. */
 static int32_t mind_bootstrap(mppt_rectifier_t *r, const mppt_settings_t *c, int32_t duty)
 {
-    duty = duty < c->bootstrap_duty ? 0 : duty; /* a driver may swallow it, and charge nothing */
     r->keeping_ticks = r->engaged ? KEEP_CHARGED_TICKS : mppt_max(r->keeping_ticks - 1, 0);
     if (duty > 0 && r->holding_ticks > 0) {
-        r->holding_ticks = HOLD_TICKS;
+        /* A driver may swallow a short pulse, which then charges nothing. */
+        r->holding_ticks = duty < c->bootstrap_duty ? r->holding_ticks - 1 : HOLD_TICKS;
         return duty;
     }
     if (r->holding_ticks > 0 && r->keeping_ticks == 0) {
