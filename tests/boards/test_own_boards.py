@@ -92,7 +92,11 @@ def test_a_random_board_on_each_chip_builds_switches_trips_and_stores(on_board, 
         ("", "[heatsink]\nr25_ohm = 1e4", "heatsink.beta_k"),
         ("", "[inputs]\nv_pv = { differential = true }", "only i_inductor and i_out"),
         ("", "[board]\narm_at_power_up = true", "belongs in a config"),
-        ("", '[sensors]\nthermometers = ["battery"]', 'take "battery" out of sensors.thermometers'),
+        (
+            "",
+            '[sensors]\nthermometers = ["heatsink"]',
+            'take "heatsink" out of sensors.thermometers',
+        ),
         ("", "[converter]\nsynchronous = true", "rectifier.*missing; choose from PA7, PA11"),
     ],
 )
