@@ -20,7 +20,7 @@ from mpptgen.report.loops import law_gap_deg
 from mpptgen.sizing import size
 from tests.support.random_systems import design_checks, random_system
 
-SEEDS, WHOLE_RUNS = range(3000, 3050), 4
+SEEDS, WHOLE_RUNS = range(4000, 4050), 4
 
 
 def measure() -> Iterable[Row]:

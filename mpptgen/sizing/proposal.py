@@ -1,6 +1,7 @@
 """`mpptgen size`: a whole power stage for a panel and a battery, and what to ask of each part."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -119,7 +120,21 @@ def size(
         tried.append((share, c_in_uf, project))
         if share >= 1:
             break
-    _, converter["c_in_uf"], project = max(tried)
+    share, converter["c_in_uf"], project = max(tried)
+    if share < 1 and "inductor" not in config.sensors.currents:
+        currents = {"currents": [*config.sensors.currents, "inductor"]}
+        sensed = validate(
+            Config, stated | {"sensors": stated.get("sensors", {}) | currents}, "size"
+        )
+        with suppress(InputError):  # the board may have no pin for it
+            return size(
+                sensed,
+                topology=topology,
+                synchronous=synchronous,
+                switching_hz=switching_hz,
+                build_dir=build_dir,
+                config_dir=config_dir,
+            )
     stage = stage_of(project.config, panel)
     found = assess(stage)
     requirements = [

@@ -13,6 +13,13 @@ from tests.support.random_systems import design_checks, random_system
 TWELVE_VOLTS = "[battery]\nmin_v = 11\nnominal_v = 12.8\nmax_v = 14.4\n"
 
 
+@pytest.mark.thorough
+def test_a_buck_with_too_little_margin_is_given_a_sensor_of_its_inductors_current(tmp_path):
+    proposal = size(random_system(3011), build_dir=tmp_path)
+    assert proposal.sensors["currents"] == ["panel", "inductor"]
+    assert all(check.passed for check in design_checks(proposal.project)[0])
+
+
 @pytest.mark.parametrize("seed", range(4), ids=["boost", "buck", "sync boost", "sync buck"])
 def test_a_proposal_for_a_random_system_passes_the_checks_of_run(seed, tmp_path):
     checks, loops = design_checks(size(random_system(seed), build_dir=tmp_path).project)
