@@ -52,6 +52,7 @@ static bool current_is_unseen(mppt_proof_t *p, const mppt_settings_t *c, const m
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     int32_t change_mv = MPPT_LOOP_READS_PANEL ? v_pv->change : -v_pv->change;
     int32_t shown_ma = n->channel[MPPT_I_LOOP].raw == 0 ? 0 : o->sensed_ma;
+    change_mv = mppt_min(change_mv, c->swing_mv - (c->swing_mv >> 2)); /* one spike is too few */
     p->swing_q8 = mppt_max(p->swing_q8 + 256 * change_mv - c->drift_q8, 0);
     p->seen_charge = mppt_max(p->seen_charge + shown_ma - c->least_shown_ma, 0);
     return p->swing_q8 > 256 * (c->swing_mv + v_pv->gate);

@@ -25,6 +25,12 @@ def fed(project, wrong_at):
     return duties, host.status(), run
 
 
+def test_spikes_trip_nothing_while_the_light_is_too_weak_to_prove_the_current(reference_project):
+    plant = sim.CAREFUL.changed(v_pv={"spike_rate": 5e-4, "spike_lsb": 400})
+    dawn = constant(2, duration_s=20)
+    assert not sim.run_loop(reference_project, HostController(reference_project), dawn, plant).trips
+
+
 @pytest.mark.parametrize("member", ["v_pv_mv", "i_pv_ma", "v_out_mv"])
 @pytest.mark.parametrize("value", [-(2**31), 0, 2**31 - 1])
 def test_a_single_bad_sample_changes_nothing(reference_project, member, value):
