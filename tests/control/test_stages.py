@@ -116,6 +116,12 @@ def test_a_buck_finds_the_peak_at_the_edge_of_discontinuous_conduction(tmp_path,
     assert sim.run_loop(project, HostController(project), steady, sim.CAREFUL).efficiency > 0.999
 
 
+def test_a_buck_starts_on_the_flank_of_a_peak_below_its_battery_if_that_is_best(tmp_path):
+    project = drawn_project(203, tmp_path)
+    shadow = sim.families(project.panel, 1203, 20, settle_s=5).scenarios[-1]
+    assert sim.run_loop(project, HostController(project), shadow, sim.CAREFUL).efficiency > 0.99
+
+
 @pytest.mark.parametrize("stage", STAGES)
 def test_noiseless_sensors_trip_nothing_from_dawn_to_dusk(staged, stage):
     b = staged(stage, battery_v=24) if "buck" in stage else staged(stage, ["panel"])

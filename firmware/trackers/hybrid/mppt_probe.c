@@ -96,7 +96,8 @@ void mppt_probe_start(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dith
 void mppt_probe_aim(mppt_probe_t *p, const mppt_settings_t *c)
 {
     int32_t first_mv = p->plan & MPPT_PROBE_DOWN ? first_stop_mv(p, c) : p->home.v_mv;
-    if (first_mv < p->home.v_mv - p->range.rung_mv / 2) {
+    /* The flank of a peak that is out of reach may win, however near the floor is. */
+    if (first_mv < p->home.v_mv - (p->range.rung_mv >> (first_mv == p->range.lowest_mv ? 4 : 1))) {
         head_for(p, first_mv);
     } else {
         next_leg(p, c);
