@@ -93,7 +93,8 @@ def test_the_hybrid_reaches_full_power_within_100_ms_in_sun_or_shade(reference_p
 @pytest.mark.parametrize(("poa_global", "allowed_pct"), [(2, 4), (5, 1), (10, 0.5), (20, 0.1)])
 def test_the_hybrid_harvests_weak_light(reference_project, poa_global, allowed_pct):
     scenario = sim.constant(poa_global, 25, 45, settle_s=15)
-    assert loss_pct(reference_project, scenario) < allowed_pct
+    losses = [loss_pct(reference_project, scenario, seed=seed) for seed in range(4)]
+    assert np.mean(losses) < allowed_pct
 
 
 def test_the_hybrid_finds_the_global_peak_of_measured_curves(reference_project, shared_data):
