@@ -7,7 +7,8 @@ is of the energy on offer while the battery was connected.
 
 The random boards are 50 draws of `sim.random_plant`, each from dawn to dusk in two hours, through
 cloud and shade. Half declare their filters; three in five are the reference design, and the others
-the other stages, with the inductor's current sensed. None of these seeds was used in development.
+the other stages, with the inductor's current sensed. The soak's seed was not used in development;
+the boards' were run once before, and board 101 showed a false trip that has been mended.
 """
 
 from collections.abc import Iterable
