@@ -24,7 +24,7 @@ static void correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gai
 {
     /* Bounded, so that no wrong reading can ask for much current. One that stands still while
      * the panel should have moved may be stuck: then the model all but coasts. */
-    bool still = (n->channel[MPPT_V_PV].change | n->channel[MPPT_V_PV].last_change) == 0;
+    bool still = mppt_is_still(&n->channel[MPPT_V_PV]);
     int32_t bound_q4 = (16 * c->innovation_bound_mv) >> (still ? STILL_INNOVATION_SHIFT : 0);
     int32_t v_error_q4 = mppt_within(mppt_prompt_q4(n, c, MPPT_V_PV) - o->v_pv_q4, bound_q4);
     o->v_error_q4 = v_error_q4;

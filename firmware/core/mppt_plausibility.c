@@ -123,7 +123,7 @@ mppt_finding_t mppt_plausibility_step(mppt_plausibility_t *p, const mppt_setting
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     /* The duty went far past a reading that now fails to rise: it would surge on its return. */
     blind |= m->idle_ticks == RISING_TICKS && o->bias_q8 < -192 * c->bias_limit_mv &&
-             (v_pv->change | v_pv->last_change) == 0;
+             mppt_is_still(v_pv);
     bool plugged_in =
         m->idle_ticks > WINDOW_TICKS / 8 && v_pv->change > c->innovation_bound_mv / 2;
     return plugged_in ? MPPT_FINDING_CHANGED : blind ? MPPT_FINDING_SUSPECT : MPPT_FINDING_NONE;

@@ -16,13 +16,11 @@ bool mppt_is_noisy(const mppt_channel_t *channel)
     return channel->turn_rate_q12 > NOISY_TURN_RATE_Q12;
 }
 
-static bool is_still(const mppt_channel_t *h) { return (h->change | h->last_change) == 0; }
-
 /* A signal keeps its heading from tick to tick; noise turns back. */
 static void note_statistics(mppt_sensors_t *n, const mppt_channel_settings_t *c, int k)
 {
     mppt_channel_t *h = &n->channel[k];
-    if (is_still(h)) {
+    if (mppt_is_still(h)) {
         bool is_signed = k >= MPPT_I_LOOP && k != MPPT_I_PV;
         bool at_an_end = (h->raw == 0 && !is_signed) || h->beyond_ticks > 0;
         int32_t evidence_q12 = mppt_is_noisy(h) ? h->turn_rate_q12 - QUIET_TURN_RATE_Q12 : 0;
@@ -32,7 +30,7 @@ static void note_statistics(mppt_sensors_t *n, const mppt_channel_settings_t *c,
         }
         /* On a quiet ADC, what passed for noise was the loop. */
         const mppt_channel_t *other = &n->channel[k == MPPT_V_PV ? MPPT_V_OUT : MPPT_V_PV];
-        bool excused = at_an_end || (is_still(other) && other->turn_rate_q12 < MPPT_Q12 / 8);
+        bool excused = at_an_end || (mppt_is_still(other) && other->turn_rate_q12 < MPPT_Q12 / 8);
         h->stillness_q12 = excused ? 0 : mppt_min(h->stillness_q12 + evidence_q12, STUCK_Q12);
         h->turn_rate_q12 -= h->stillness_q12 < MPPT_Q12 / 2 ? h->turn_rate_q12 >> LOOKS_SHIFT : 0;
         return;

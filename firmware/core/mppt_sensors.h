@@ -50,6 +50,12 @@ static inline int32_t mppt_prompt_q4(const mppt_sensors_t *n, const mppt_setting
 /* The reference or the current is moving, so for a few ticks a large change is no spike. */
 static inline void mppt_sensors_expect_motion(mppt_sensors_t *n) { n->moving_ticks = 5; }
 
+/* For the last two ticks. */
+static inline bool mppt_is_still(const mppt_channel_t *h)
+{
+    return (h->change | h->last_change) == 0;
+}
+
 bool mppt_is_noisy(const mppt_channel_t *channel);
 
 #endif
