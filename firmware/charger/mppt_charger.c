@@ -46,7 +46,8 @@ static void add_sample(mppt_charger_t *h, mppt_t *m, const mppt_sample_t *raw,
     } else {
         int32_t half_excess = mppt_power(s->v_pv_mv >> 1, s->i_pv_ma) -
                               mppt_power(s->v_out_mv >> 1, h->i_ma);
-        int32_t i_ma = h->i_ma + mppt_scale(half_excess, m->settings->charger->per_volt_q12);
+        int32_t per_volt_q12 = mppt_settings_of(m)->charger->per_volt_q12;
+        int32_t i_ma = h->i_ma + mppt_scale(half_excess, per_volt_q12);
         h->i_ma = mppt_clamp(i_ma, 0, UINT16_MAX);
     }
     h->v_sum_mv += s->v_out_mv;
@@ -72,7 +73,7 @@ static void see_converter(mppt_charger_t *h, const mppt_t *m, const mppt_sample_
     mppt_window_t *w = &h->cycle.window;
     uint8_t state = m->supervisor.state;
     w->running = state == MPPT_STATE_RUNNING;
-    w->curtailed = w->running && mppt_limits_hold_voltage(&m->limits, m->settings);
+    w->curtailed = w->running && mppt_limits_hold_voltage(&m->limits, mppt_settings_of(m));
     w->could_run = state == MPPT_STATE_NO_BATTERY && s->v_pv_mv > h->v_cap_mv;
     w->blind = MPPT_HAS_TEMP_BATTERY && h->interlocks.battery.mdegc == MPPT_NO_READING;
 }
@@ -86,11 +87,12 @@ static mppt_permit_t permit_of(const mppt_charger_t *h)
                                                                    : MPPT_PERMIT_CHARGE;
 }
 
+MPPT_SELDOM
 void mppt_charge(mppt_charger_t *h, mppt_t *m, const mppt_sample_t *raw, const mppt_sample_t *s)
 {
     mppt_interlocks_t *k = &h->interlocks;
     mppt_cycle_t *y = &h->cycle;
-    const mppt_charger_settings_t *c = m->settings->charger;
+    const mppt_charger_settings_t *c = mppt_settings_of(m)->charger;
     uint32_t turn = h->turn++;
     h->phase += MPPT_TICK_HZ;
     if (turn % 2 == 0) {

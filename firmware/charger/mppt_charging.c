@@ -21,7 +21,7 @@ mppt_set_point_t mppt_set_point(const mppt_t *m, mppt_set_point_name_t name)
     mppt_set_point_t point;
     point.value = point.built = point.lowest = point.highest = 0;
     if ((unsigned)name < MPPT_SET_POINTS) {
-        const mppt_set_point_settings_t *c = &m->settings->set_point[name];
+        const mppt_set_point_settings_t *c = &mppt_settings_of(m)->set_point[name];
         point.value = m->charger.cycle.set[name];
         point.built = c->built;
         point.lowest = c->lowest;
@@ -33,7 +33,8 @@ mppt_set_point_t mppt_set_point(const mppt_t *m, mppt_set_point_name_t name)
 bool mppt_change_set_point(mppt_t *m, mppt_set_point_name_t name, int32_t value)
 {
     mppt_set_point_t point = mppt_set_point(m, name);
-    bool allowed = (unsigned)name < MPPT_SET_POINTS && value >= point.lowest && value <= point.highest;
+    bool allowed =
+        (unsigned)name < MPPT_SET_POINTS && value >= point.lowest && value <= point.highest;
     if (allowed) {
         m->charger.cycle.set[name] = value;
     }
@@ -42,5 +43,5 @@ bool mppt_change_set_point(mppt_t *m, mppt_set_point_name_t name, int32_t value)
 
 void mppt_set_voltage_limit(mppt_t *m, int32_t v_out_mv)
 {
-    m->charger.v_cap_mv = mppt_clamp(v_out_mv, 0, m->settings->v_out_limit_mv);
+    m->charger.v_cap_mv = mppt_clamp(v_out_mv, 0, mppt_settings_of(m)->v_out_limit_mv);
 }

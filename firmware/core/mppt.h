@@ -7,7 +7,9 @@ extern "C" {
 #endif
 
 #include "mppt_charger.h"
+#include "mppt_lag.h"
 #include "mppt_limits.h"
+#include "mppt_pace.h"
 #include "mppt_plausibility.h"
 #include "mppt_regulator.h"
 #include "mppt_schedule.h"
@@ -28,6 +30,8 @@ typedef struct mppt_controller {
     uint8_t chore; /* counts the ticks, in which slow jobs take turns */
     uint8_t turn;  /* whose this one is */
     bool busy;     /* the tracker's next step is a long one */
+    bool was_limited;
+    int16_t held_ticks; /* for which the tracker has waited for the duty */
     int32_t command;   /* the duty or the voltage of a manual mode */
     int32_t duty_ramp; /* the highest duty allowed at this tick */
     int32_t v_ref_mv, i_pv_ma;
@@ -39,13 +43,26 @@ typedef struct mppt_controller {
     mppt_proof_t proof;
     mppt_plausibility_t plausibility;
     mppt_limits_t limits;
+    mppt_lag_t lag;
     mppt_schedule_t schedule;
     mppt_observer_t observer;
     mppt_regulator_t regulator;
+    mppt_pace_t pace;
     mppt_modulator_t modulator;
     mppt_charger_t charger;
     mppt_tracker_t tracker;
 } mppt_t;
+
+/* A build with -DMPPT_FIXED_SETTINGS and -flto folds the settings into the code, which makes the
+ * tick a tenth shorter. mppt_init_with may then be given no others. */
+static inline const mppt_settings_t *mppt_settings_of(const mppt_t *m)
+{
+#ifdef MPPT_FIXED_SETTINGS
+    return (void)m, &mppt_settings;
+#else
+    return m->settings;
+#endif
+}
 
 /* Start disarmed, with the duty at 0. */
 void mppt_init(mppt_t *m);

@@ -17,13 +17,29 @@ int32_t mppt_divide(int32_t x, int32_t y)
     inverse = inverse * ((0 - top * inverse) >> 16) >> 15;
 
     uint32_t rest = (uint32_t)x, quotient = 0;
-    while (rest >= (uint32_t)y) {
+    do {
         uint32_t part = ((rest >> 16) * inverse + ((rest & 0xFFFF) * inverse >> 16)) >> shift;
-        part += part == 0;
         quotient += part;
         rest -= part * (uint32_t)y;
+    } while (rest >> 2 >= (uint32_t)y);
+    for (; rest >= (uint32_t)y; rest -= (uint32_t)y) {
+        quotient++;
     }
     return (int32_t)quotient;
+}
+
+/* Exact too. If x has changed little, a step of Newton's method leaves the answer a few short. */
+int32_t mppt_reciprocal_q30(int32_t x, int32_t last_q30)
+{
+    uint32_t y = (uint32_t)x, q = (uint32_t)last_q30;
+    if ((y >> 2) * (q >> 8) - (63u << 14) >= 1u << 15 || q >> 16 != 0) {
+        return mppt_divide(1 << 30, x);
+    }
+    q += (uint32_t)((((int32_t)((1u << 30) - y * q) >> 12) * last_q30) >> 18);
+    for (uint32_t rest = (1u << 30) - y * q; rest >= y; rest -= y) {
+        q++;
+    }
+    return (int32_t)q;
 }
 #endif
 

@@ -47,21 +47,15 @@ static inline int32_t mppt_divide(int32_t x, int32_t y)
 }
 #endif
 
-typedef struct {
-    int32_t of, q30;
-} mppt_reciprocal_t;
-
-/* 2^30 / x, for x > 0. If x has hardly changed, one step of Newton's method spares a division. */
-static inline int32_t mppt_reciprocal_q30(mppt_reciprocal_t *r, int32_t x)
+/* 2^30 / x, for 256 <= x < 2^20. A core with no divider starts from the last answer. */
+#if defined(__ARM_ARCH_6M__)
+int32_t mppt_reciprocal_q30(int32_t x, int32_t last_q30);
+#else
+static inline int32_t mppt_reciprocal_q30(int32_t x, int32_t last_q30)
 {
-    if (mppt_abs(x - r->of) < x >> 5) {
-        r->q30 += mppt_times(r->q30, ((1 << 30) - x * r->q30) >> 12) >> 6;
-    } else {
-        r->q30 = mppt_divide(1 << 30, x);
-    }
-    r->of = x;
-    return r->q30;
+    return (void)last_q30, mppt_divide(1 << 30, x);
 }
+#endif
 
 /* 4096 over a duty that is x 65536; a duty below 1/32 counts as that. */
 static inline int32_t mppt_per_duty_q12(int32_t duty)

@@ -24,7 +24,7 @@ int32_t mppt_pulsed_ma(const mppt_settings_t *c, int32_t on_mv, int32_t duty, in
 
 void mppt_modulator_start(mppt_modulator_t *m, const mppt_settings_t *c)
 {
-    m->on = m->trimming = m->near_boundary = m->capped = false;
+    m->on = m->trimming = m->near_boundary = m->capped = m->hurried = false;
     m->duty = m->least_ma = 0;
     m->balance_duty = MPPT_ONE_DUTY / 2;
     m->drop_mv = c->diode_drop_mv;
@@ -41,7 +41,7 @@ void mppt_modulator_step(mppt_modulator_t *m, const mppt_settings_t *c, const mp
     scale_t scale;
     scale.shift = c->span_shift;
     scale.span = mppt_max((on_mv + off_mv) >> scale.shift, LEAST_SPAN);
-    scale.per_span_q30 = mppt_reciprocal_q30(&m->per_span, scale.span);
+    scale.per_span_q30 = m->per_span_q30 = mppt_reciprocal_q30(scale.span, m->per_span_q30);
     m->balance_duty = duty_of(&scale, off_mv);
 
     /* Continuous conduction: the duty sets how fast the current changes. */
@@ -59,17 +59,23 @@ void mppt_modulator_step(mppt_modulator_t *m, const mppt_settings_t *c, const mp
         boundary_ma = mppt_times(mppt_times(mppt_max(on_mv, 0), rest_duty >> 4), c->ripple_q12);
         if (pulsed_ma < boundary_ma && d->inductor_ma < boundary_ma) {
             m->near_boundary = d->inductor_ma > boundary_ma / 2;
-            int32_t share_q30 = pulsed_ma * mppt_reciprocal_q30(&m->per_boundary, boundary_ma);
-            int32_t root_q12 = mppt_sqrt(share_q30) >> 3;
+            int32_t root_q12 = mppt_sqrt(mppt_divide(pulsed_ma << 14, boundary_ma) << 10);
             int32_t pulsed_duty = mppt_times(rest_duty, root_q12);
             m->trimming = pulsed_duty <= duty;
             m->least_ma = m->trimming ? d->inductor_ma : 0;
             duty = mppt_min(duty, pulsed_duty);
         }
     }
+    if (duty < d->least_duty) {
+        duty = d->least_duty;
+        m->trimming = false;
+        m->least_ma = 0;
+    }
     if (d->margin_mv > 0) {
         duty_cap = mppt_min(duty_cap, duty_of(&scale, off_mv - d->bias_mv - d->margin_mv));
     }
+    m->hurried = mppt_min(duty, duty_cap) > d->most_duty;
+    duty_cap = mppt_min(duty_cap, d->most_duty);
     m->capped = duty > duty_cap;
     if (m->capped) {
         duty = duty_cap;

@@ -13,6 +13,7 @@ typedef struct {
     int32_t margin_mv;         /* if above 0, the duty stays this far short of continuous */
     int32_t inductor_ma;       /* wanted */
     int32_t across_mv;         /* what would take a continuous current there */
+    int32_t least_duty, most_duty; /* that the pace allows */
     int32_t assured_ma;        /* the least that will flow meanwhile */
 } mppt_demand_t;
 
@@ -22,12 +23,12 @@ typedef struct {
     bool trimming; /* the duty came from the law of discontinuous conduction */
     bool near_boundary; /* with continuous conduction */
     bool capped;
+    bool hurried; /* by the pace */
     int32_t duty;
     int32_t balance_duty; /* at which the inductor's volt-seconds would cancel */
     int32_t drop_mv;      /* of the rectifier */
     int32_t least_ma;     /* what flows if conduction is discontinuous */
-    int32_t idle_ticks;
-    mppt_reciprocal_t per_span, per_boundary;
+    int32_t idle_ticks, per_span_q30;
     mppt_rectifier_t rectifier;
 } mppt_modulator_t;
 

@@ -16,7 +16,7 @@ void mppt_observer_start(mppt_observer_t *o, const mppt_sensors_t *n, bool keeps
     o->conducting_duty = MPPT_ONE_DUTY / 2;
     o->inductor_q4 = o->panel_q4 = o->static_i_q4 = o->v_out_slope_q4 = o->trim_q8 = 0;
     o->lasting_q4 = 0;
-    o->v_error_q4 = o->sensed_ma = o->mismatch_q4 = o->unexplained_mv = o->unseen_q4 = 0;
+    o->v_error_q4 = o->sensed_ma = o->mismatch_q4 = o->unexplained_mv = 0;
 }
 
 static void correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gains_t *g,
@@ -85,16 +85,6 @@ void mppt_observer_settle(mppt_observer_t *o, const mppt_settings_t *c)
     }
 }
 
-/* A slow current sensor misses what the cells' capacitance gives up, and the bias then pushes for
- * more. The inductor's own law, with the lasting bias, still tells. */
-static void watch_unseen(mppt_observer_t *o, const mppt_settings_t *c)
-{
-    int32_t across_q4 = 16 * o->unexplained_mv + ((o->lasting_bias_q8 - o->bias_q8) >> 4);
-    int32_t unseen_q4 = mppt_times(o->unseen_q4, c->unseen_keep_q12) +
-                        mppt_times(mppt_within(across_q4, 1 << 20), c->inductor_step_q12);
-    o->unseen_q4 = mppt_clamp(unseen_q4 * o->continuous, 0, 16 * c->peak_inductor_ma);
-}
-
 void mppt_observer_step(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gains_t *g,
                         const mppt_sensors_t *n, const mppt_modulator_t *m)
 {
@@ -111,6 +101,5 @@ void mppt_observer_step(mppt_observer_t *o, const mppt_settings_t *c, const mppt
                                  mppt_times(predicted_q4 - o->inductor_q4, c->inductance_q12)) >> 4;
         }
     }
-    watch_unseen(o, c);
     predict(o, c, m);
 }

@@ -21,7 +21,6 @@ typedef struct {
     int32_t mismatch_q4;     /* the innovation that tells how well the model fits */
     int32_t unexplained_mv;  /* the voltage across the inductor that changed no current */
     int32_t lasting_bias_q8; /* the bias, less what it has picked up in the last 10 ms */
-    int32_t unseen_q4;       /* the current that the voltages alone would add to the estimate */
     int32_t effective_v_out_q4; /* as the panel meets it: with the losses and the bias; smoothed */
     int32_t static_v_q4, static_i_q4; /* a smoothed pair, where the panel's current is inferred */
 } mppt_observer_t;

@@ -6,6 +6,9 @@ enum {
     RISE_SHIFT = 1 + MPPT_TICK_HZ / 20000,
     STUCK_TICKS = 64,
     RISING_TICKS = 4,
+    LEARNING_MOVES = 400 * MPPT_CHANNELS,
+    JITTER_STEP = 12,
+    MOST_JITTER = 240,
     RELEASE_TICKS = 590 * MPPT_TICK_HZ /* with a quiet ADC a stiff bus never moves either */
 };
 
@@ -18,13 +21,30 @@ void mppt_plausibility_start(mppt_plausibility_t *p, const mppt_observer_t *o)
     p->still_bias_q8 = INT32_MIN / 2;
 }
 
-bool mppt_plausibility_wait(mppt_plausibility_t *p, const mppt_sensors_t *n)
+/* Until the output's reading has shown noise of its own, the panel's speaks for the ADC. Only a
+ * continuous current lets the loop stir that as much. */
+static void compare_jitter(mppt_plausibility_t *p, const mppt_settings_t *c,
+                           const mppt_channel_t *v_pv)
+{
+    bool jitters = (v_pv->change ^ v_pv->last_change) < 0 && v_pv->last_change != 0 &&
+                   mppt_abs(v_pv->change) > c->jitter_mv;
+    p->jitter = (int16_t)mppt_clamp(p->jitter + (jitters ? JITTER_STEP : -1), 0, MOST_JITTER);
+    p->output_stuck |= p->jitter == MOST_JITTER;
+}
+
+bool mppt_plausibility_wait(mppt_plausibility_t *p, const mppt_settings_t *c,
+                            const mppt_sensors_t *n, bool continuous)
 {
     if (n->channel[MPPT_V_OUT].change != 0) {
-        p->still_ticks = 0;
+        p->still_ticks = p->jitter = 0;
         p->output_stuck = false;
+        p->output_moves = (int16_t)(p->output_moves + (p->output_moves < LEARNING_MOVES));
     } else if (p->still_ticks < RELEASE_TICKS) {
         p->still_ticks++;
+        /* At 0 the ADC hides the noise: the battery is missing, or asleep. */
+        if (p->output_moves < LEARNING_MOVES && !continuous && n->channel[MPPT_V_OUT].raw > 0) {
+            compare_jitter(p, c, &n->channel[MPPT_V_PV]);
+        }
     } else if (!mppt_is_noisy(&n->channel[MPPT_V_PV])) {
         p->output_stuck = false;
     }
@@ -67,9 +87,10 @@ static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
 /* Only the panel can fill Cin, and only the inductor empty it. Twice what the reading allows is
  * taken off the motion. */
 static bool cin_outruns_current(mppt_plausibility_t *p, const mppt_settings_t *c,
-                                const mppt_channel_t *v_pv, const mppt_observer_t *o)
+                                const mppt_channel_t *v_pv, const mppt_observer_t *o, bool hurried)
 {
-    int32_t change_mv = MPPT_LOOP_READS_PANEL ? v_pv->change : -v_pv->change * o->continuous;
+    int32_t fall_mv = o->continuous || hurried ? -v_pv->change : 0;
+    int32_t change_mv = MPPT_LOOP_READS_PANEL ? v_pv->change : fall_mv;
     int32_t allowed_mv = mppt_times(2 * mppt_abs(o->sensed_ma), c->per_c_in_q12);
     p->swing_mv = mppt_max(p->swing_mv + change_mv - allowed_mv - (c->drift_q8 >> 8) - 1, 0);
     return p->swing_mv > (c->swing_mv >> 1) + v_pv->gate;
@@ -78,7 +99,7 @@ static bool cin_outruns_current(mppt_plausibility_t *p, const mppt_settings_t *c
 /* A reading that does not stir may be stuck, before its noise has been learned. True if the
  * model's current or its bias has left it behind. */
 static bool current_is_blind(mppt_plausibility_t *p, const mppt_settings_t *c,
-                             const mppt_sensors_t *n, const mppt_observer_t *o)
+                             const mppt_sensors_t *n, const mppt_observer_t *o, bool hurried)
 {
     const mppt_channel_t *current = &n->channel[MPPT_I_LOOP];
     if (current->change != 0 || current->beyond_ticks > 0) {
@@ -92,7 +113,7 @@ static bool current_is_blind(mppt_plausibility_t *p, const mppt_settings_t *c,
         return false;
     }
     p->current_still = true;
-    p->current_stuck = cin_outruns_current(p, c, &n->channel[MPPT_V_PV], o);
+    p->current_stuck = cin_outruns_current(p, c, &n->channel[MPPT_V_PV], o, hurried);
     int32_t drift_mv = mppt_abs(o->bias_q8 - p->seeing_bias_q8) >> 8;
     return !MPPT_LOOP_READS_PANEL &&
            (o->mismatch_q4 < -16 * c->surely_continuous_ma || 8 * drift_mv > c->bias_limit_mv);
@@ -119,7 +140,7 @@ mppt_finding_t mppt_plausibility_step(mppt_plausibility_t *p, const mppt_setting
     if (voltages_disagree(p, c, o)) {
         return MPPT_FINDING_WRONG_VOLTAGE;
     }
-    bool blind = current_is_blind(p, c, n, o);
+    bool blind = current_is_blind(p, c, n, o, m->hurried);
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     /* The duty went far past a reading that now fails to rise: it would surge on its return. */
     blind |= m->idle_ticks == RISING_TICKS && o->bias_q8 < -192 * c->bias_limit_mv &&

@@ -5,6 +5,7 @@
 enum {
     MARGIN_Q12 = MPPT_Q12 * 45 / 100, /* a reading 30 % low is 43 % short of the truth */
     CREEP_SHARE_Q12 = MPPT_Q12 / (MPPT_TICK_HZ / 64 + 16),
+    MEAN_SHARE_Q12 = MPPT_Q12 / (MPPT_TICK_HZ / 400),
     AGREED_TICKS = 2 + MPPT_TICK_HZ / 1000,
     SPIKE_TICKS = 2,
     BARRED_TICKS = 590 * MPPT_TICK_HZ
@@ -24,6 +25,7 @@ void mppt_proof_start(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sens
     p->start_v_out_mv = mppt_max(mppt_reading(n, MPPT_V_OUT), 0);
     mppt_proof_set_margin(p, c, n);
     p->proven = false;
+    p->mean_v_mv = n->channel[MPPT_V_PV].raw;
     p->agreed_ticks = p->continuous_ticks = p->flowing_ticks = 0;
     p->seen_charge = p->swing_q8 = 0;
 }
@@ -69,15 +71,20 @@ static mppt_finding_t creep(mppt_proof_t *p, const mppt_settings_t *c, const mpp
     /* In weak light a sensor may miss what Cin gives, and then only its voltage sinks. */
     bool sinks = o->sensed_ma < c->most_boundary_ma / 2 &&
                  -o->v_error_q4 > 16 * (c->sinking_mv + n->channel[MPPT_V_PV].gate);
-    if (m->capped) {
+    if (m->capped && !m->hurried) {
         p->margin_q8 += sinks ? 2 * p->margin_step_q8 : -p->margin_step_q8;
         p->margin_q8 = mppt_clamp(p->margin_q8, 1, 256 * c->v_pv_max_mv);
     }
-    bool flows = o->sensed_ma > c->surely_continuous_ma + n->channel[MPPT_I_LOOP].gate;
+    /* In a burst of sun, the panel's current fills Cin and never reaches the inductor. */
+    const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
+    int32_t rise_mv = v_pv->raw - mppt_follow(&p->mean_v_mv, v_pv->raw, MEAN_SHARE_Q12);
+    bool fills = MPPT_LOOP_READS_PANEL && rise_mv > 2 * c->v_rising_mv + (v_pv->gate >> 3);
+    bool flows = !fills && o->sensed_ma > c->surely_continuous_ma + n->channel[MPPT_I_LOOP].gate;
     p->flowing_ticks = (uint8_t)(flows ? p->flowing_ticks + 1 : 0);
     return p->flowing_ticks > SPIKE_TICKS ? MPPT_FINDING_WRONG_VOLTAGE : MPPT_FINDING_NONE;
 }
 
+MPPT_SELDOM
 mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n,
                                const mppt_observer_t *o, const mppt_modulator_t *m)
 {
@@ -93,7 +100,7 @@ mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const 
         }
         return creep(p, c, n, o, m);
     }
-    if (!o->continuous) {
+    if (!o->continuous || m->hurried) {
         return MPPT_FINDING_NONE;
     }
     bool unbiased = mppt_abs(o->bias_q8) < 256 * c->bias_limit_mv;

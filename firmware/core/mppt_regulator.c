@@ -35,8 +35,8 @@ void mppt_regulator_step(mppt_regulator_t *r, const mppt_settings_t *c, const mp
         int32_t least_ma = g == c->gains ? 0 : panel_ma - (panel_ma >> 2);
         pull_ma = mppt_max(pull_ma, mppt_max(least_ma, c->least_flow_ma) - panel_ma);
     }
-    int32_t room_ma = mppt_times(ceiling_ma - panel_ma, g->ceiling_share_q12);
-    int32_t rise_ma = mppt_times(mppt_max(ceiling_ma - r->wanted_ma, 0), c->approach_q12);
+    int32_t room_ma = ((ceiling_ma - panel_ma) * g->ceiling_share_q12) >> 12;
+    int32_t rise_ma = mppt_max(ceiling_ma - r->wanted_ma, 0) >> 1;
     r->at_ceiling = pull_ma > room_ma;
     int32_t wanted_ma = mppt_min(panel_ma + mppt_min(pull_ma, room_ma), r->wanted_ma + rise_ma);
     r->wanted_ma = ceiling_ma > 0 ? mppt_max(wanted_ma, 0) : 0;
@@ -44,10 +44,8 @@ void mppt_regulator_step(mppt_regulator_t *r, const mppt_settings_t *c, const mp
     /* Cin may be larger than declared, and then gives more than was asked for. */
     int32_t per_input_q12 = mppt_stage_per_input_q12(balance_duty);
     int32_t steady_ma = mppt_within(mppt_times(panel_ma, per_input_q12), 2 * c->peak_inductor_ma);
-    int32_t spare_ma = c->peak_inductor_ma - steady_ma;
-    int32_t most_ma = steady_ma + mppt_min(mppt_times(spare_ma, c->surge_share_q12), spare_ma);
-    most_ma = mppt_min(most_ma, c->peak_inductor_ma - (o->unseen_q4 >> 4));
-    d->inductor_ma = mppt_min(mppt_times(r->wanted_ma, per_input_q12), mppt_max(most_ma, 0));
+    int32_t most_ma = mppt_clamp((steady_ma + c->peak_inductor_ma) >> 1, 0, c->peak_inductor_ma);
+    d->inductor_ma = mppt_min(mppt_times(r->wanted_ma, per_input_q12), most_ma);
     d->across_mv = mppt_times(d->inductor_ma, c->resistance_q12) +
                    mppt_times(d->inductor_ma - steady_ma, g->drive_q12) -
                    mppt_times(inductor_ma - steady_ma, g->damping_q12);

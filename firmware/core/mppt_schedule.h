@@ -4,17 +4,21 @@
 #ifndef MPPT_SCHEDULE_H
 #define MPPT_SCHEDULE_H
 
-#include "mppt_types.h"
+#include "mppt_observer.h"
 
 typedef struct {
-    int32_t level; /* 0 is the most agile */
+    int32_t level;    /* 0 is the most agile */
+    int32_t headroom; /* by which the duty may pass its mean */
+    int32_t least_level, most_headroom;        /* that the sensors' lag allows */
     int32_t burst_q4, mean_q11, roughness_q11; /* of the innovation */
     int32_t looks, hold_looks;                 /* at this level, and how long to stay */
 } mppt_schedule_t;
 
-/* Call at every other tick, with the innovations of this tick and the last.
- * False if the model does not fit even at the last level: the converter has to start again. */
-bool mppt_schedule_step(mppt_schedule_t *h, const mppt_settings_t *c, int32_t innovation_q4,
+/* Takes the lag that mppt_lag.c has timed, or 0 while it is unknown. */
+void mppt_schedule_allow_for(mppt_schedule_t *h, const mppt_settings_t *c, int32_t lag_q4);
+
+/* Call at every other tick, with the observer's mismatch of the tick before. */
+void mppt_schedule_step(mppt_schedule_t *h, const mppt_settings_t *c, const mppt_observer_t *o,
                         int32_t last_q4);
 
 #endif

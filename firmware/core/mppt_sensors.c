@@ -25,8 +25,11 @@ static void note_statistics(mppt_sensors_t *n, const mppt_channel_settings_t *c,
         bool at_an_end = (h->raw == 0 && !is_signed) || h->beyond_ticks > 0;
         int32_t evidence_q12 = mppt_is_noisy(h) ? h->turn_rate_q12 - QUIET_TURN_RATE_Q12 : 0;
         /* The loop's stirring can hide a current's noise, on an ADC that is seen to be noisy. */
-        if (k >= MPPT_I_LOOP && h->noise_q8 > c->most_offset && mppt_is_noisy(n->channel)) {
-            evidence_q12 = mppt_max(evidence_q12, STUCK_Q12 / 24);
+        if (k >= MPPT_I_LOOP && mppt_is_noisy(n->channel)) {
+            int32_t least_q12 = h->noise_q8 > c->most_offset      ? STUCK_Q12 / 24
+                                : h->turn_rate_q12 > MPPT_Q12 / 4 ? STUCK_Q12 / 128
+                                                                  : 0;
+            evidence_q12 = mppt_max(evidence_q12, least_q12);
         }
         /* On a quiet ADC, what passed for noise was the loop. */
         const mppt_channel_t *other = &n->channel[k == MPPT_V_PV ? MPPT_V_OUT : MPPT_V_PV];
@@ -68,6 +71,7 @@ static bool is_in_range(const mppt_channel_settings_t *bounds, int32_t raw)
 }
 
 /* Look closely at a sample with something odd in it, and put in `raw` what is to be believed. */
+MPPT_SELDOM
 static mppt_fault_t examine(mppt_sensors_t *n, const mppt_settings_t *c, int32_t *raw, bool running)
 {
     mppt_fault_t fault = MPPT_FAULT_NONE;
@@ -91,6 +95,9 @@ static mppt_fault_t examine(mppt_sensors_t *n, const mppt_settings_t *c, int32_t
         int32_t change = raw[k] - h->raw, excess = mppt_abs(change) - h->gate;
         if (excess > bounds->least_spike) {
             startling = true;
+            if (mppt_abs(change + h->change) < excess / 4) {
+                continue; /* back from a spike, which came while it was moving */
+            }
             impossible |= excess > (change > 0 ? bounds->most_rise : bounds->most_fall) &&
                           (k < MPPT_I_LOOP || (!expected && raw[k] < bounds->most_offset / 2));
         }
@@ -116,37 +123,49 @@ static mppt_fault_t examine(mppt_sensors_t *n, const mppt_settings_t *c, int32_t
 }
 
 /* The usual case, and the short way: in range, and changed by no more than was to be expected. */
-static bool is_ordinary(const mppt_sensors_t *n, const mppt_settings_t *c, int32_t raw, int k)
+static bool is_ordinary(const mppt_sensors_t *n, const mppt_settings_t *c, const int32_t *raw,
+                        int k)
 {
     const mppt_channel_settings_t *bounds = &c->channel[k];
     int32_t allowed = n->moving_ticks > 0 ? bounds->most_fall : bounds->least_spike;
-    return is_in_range(bounds, raw) &&
-           mppt_abs(raw - n->channel[k].raw) <= allowed + n->channel[k].gate;
+    return is_in_range(bounds, raw[k]) &&
+           mppt_abs(raw[k] - n->channel[k].raw) <= allowed + n->channel[k].gate;
+}
+
+static void believe(mppt_sensors_t *n, const int32_t *raw, int k)
+{
+    mppt_channel_t *h = &n->channel[k];
+    h->last_change = h->change;
+    h->change = raw[k] - h->raw;
+    h->raw = raw[k];
+}
+
+static bool moves(const mppt_sensors_t *n, const mppt_settings_t *c, int k)
+{
+    return 2 * mppt_abs(n->channel[k].change) > c->channel[k].least_spike + n->channel[k].gate;
 }
 
 mppt_fault_t mppt_sensors_read(mppt_sensors_t *n, const mppt_settings_t *c,
                                const mppt_sample_t *sample, bool running)
 {
     int32_t raw[MPPT_CHANNELS];
-    mppt_fault_t fault = MPPT_FAULT_NONE;
     mppt_unpack(sample, raw);
-    bool ordinary = !n->unusual && is_ordinary(n, c, raw[MPPT_V_PV], MPPT_V_PV) &&
-                    is_ordinary(n, c, raw[MPPT_V_OUT], MPPT_V_OUT);
+    /* The voltages stand outside the loops, which a compiler that saves space would not unroll. */
+    bool ordinary =
+        !n->unusual && is_ordinary(n, c, raw, MPPT_V_PV) && is_ordinary(n, c, raw, MPPT_V_OUT);
     for (int k = MPPT_I_LOOP; k < MPPT_CHANNELS; k++) {
-        ordinary = ordinary && is_ordinary(n, c, raw[k], k);
+        ordinary = ordinary && is_ordinary(n, c, raw, k);
     }
-    if (!ordinary) {
-        fault = examine(n, c, raw, running);
+    n->examined = !ordinary;
+    mppt_fault_t fault = ordinary ? MPPT_FAULT_NONE : examine(n, c, raw, running);
+    believe(n, raw, MPPT_V_PV);
+    believe(n, raw, MPPT_V_OUT);
+    for (int k = MPPT_I_LOOP; k < MPPT_CHANNELS; k++) {
+        believe(n, raw, k);
     }
-    for (int k = 0; k < MPPT_CHANNELS; k++) {
-        mppt_channel_t *h = &n->channel[k];
-        h->last_change = h->change;
-        h->change = raw[k] - h->raw;
-        h->raw = raw[k];
-    }
-    if (n->moving_ticks > 0) {
-        bool goes_on = mppt_abs(n->channel[MPPT_V_PV].change) > c->channel[MPPT_V_PV].least_spike;
-        n->moving_ticks = (uint8_t)(n->moving_ticks - (!goes_on || n->moving_ticks > 2));
+    if (n->moving_ticks > 0) { /* to hold a sample of a swing would feed it */
+        bool goes_on = moves(n, c, MPPT_V_PV) || moves(n, c, MPPT_I_LOOP);
+        n->moving_ticks = (uint8_t)(goes_on ? 4 : n->moving_ticks - 1);
     }
     return fault;
 }

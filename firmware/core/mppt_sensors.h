@@ -23,7 +23,8 @@ typedef struct {
     uint8_t held_ticks;   /* samples in a row that were not believed */
     uint8_t moving_ticks; /* until a large change would be out of the blue again */
     uint8_t turn;         /* the channel whose statistics are due */
-    bool unusual;         /* the last sample was, so the next needs a close look */
+    bool examined;        /* the last sample needed a close look, which takes time */
+    bool unusual;         /* and so will the next */
     bool alarming;        /* two samples in a row were out of range, or impossible */
     bool jumped;          /* and an impossible change has lasted */
     mppt_channel_t channel[MPPT_CHANNELS];

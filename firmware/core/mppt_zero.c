@@ -25,6 +25,7 @@ static void adopt(mppt_zero_t *z, const mppt_settings_t *c, mppt_sensors_t *n)
     }
 }
 
+MPPT_SELDOM
 void mppt_zero_step(mppt_zero_t *z, const mppt_settings_t *c, mppt_sensors_t *n, bool blocked)
 {
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];

@@ -63,6 +63,12 @@ class Hardware:
         diode_share = 1 - diode.resistance_series * points.i_mp / points.v_mp
         return float(2 + points.v_mp / diode.nNsVth * diode_share**2)
 
+    @cached_property
+    def open_circuit_ohm(self) -> float:
+        """The curve's slope there, at STC."""
+        diode = self.panel.diode(1000, 25)
+        return float(diode.resistance_series + diode.nNsVth / diode.photocurrent)
+
     def lsb(self, full_scale: float) -> float:
         """One ADC count in mV or mA."""
         return 1000 * full_scale / (1 << self.config.sensors.adc_bits)
@@ -121,7 +127,7 @@ class Hardware:
 
     @cached_property
     def loop(self) -> LoopGains:
-        battery, diode = self.config.battery, self.panel.diode(1000, 25)
+        battery = self.config.battery
         corners = ((1.15 * self.v_mp_mv, battery.min_v), (0.6 * self.v_mp_mv, battery.max_v))
         low, high = (
             self.stage.shares(float(self.stage.duty(mv / 1000, v)))[0] for mv, v in corners
@@ -129,7 +135,7 @@ class Hardware:
         task = LoopTask(
             v_mp_v=self.v_mp_mv / 1000,
             i_mp_a=self.i_mp_ma / 1000,
-            open_circuit_ohm=float(diode.resistance_series + diode.nNsVth / diode.photocurrent),
+            open_circuit_ohm=self.open_circuit_ohm,
             shares=(low, high),
             noise_v=NOISE_MARGIN * self.channel_noise(V_PV) / 1000,
             noise_a=NOISE_MARGIN * self.loop_noise_ma / 1000,

@@ -12,14 +12,17 @@ MOST_GAIN = (1 << 19) - 1  # of mppt_scale()
 NEVER = 1 << 24
 # At each level of the gain schedule: the share of the current limit that slewing may take from
 # Cin, and the innovation that calls for the next level, as a share of the LC's full swing.
-SLEW_SHARES = (1.0, 0.25, 0.016)
+SLEW_SHARES = (1.0, 0.25, 0.03)
 UNSEEN_RISES = (0.025, 0.04, 0.075)  # of the output's trip level: lag looks like a rise
-MEAN_MISFITS, BURST_MISFITS = (0.012, 0.025, 0.1), (0.07, 0.1, math.inf)
+MEAN_MISFITS, BURST_MISFITS = (0.012, 0.025, math.inf), (0.07, 0.1, math.inf)
+# The duty may pass its mean over PACE_S by what moves the panel through this share of that swing.
+HEADROOMS, PACE_S = (0.7, 0.3, 0.15), 1.5e-3
+SLOW_LAG_S = 4.5e-4  # undeclared: it calls for the last level, and half of it for the second
 
 
 def loop_settings(hardware: Hardware) -> Settings:
     levels = [_gains(hardware, level, gains) for level, gains in enumerate(hardware.loop.levels)]
-    settings = _model(hardware) | array("gains", levels)
+    settings = _model(hardware) | _pace(hardware) | array("gains", levels)
     if any(abs(s.value) > MOST_GAIN for name, s in settings.items() if "_q1" in name):
         converter = hardware.config.converter
         raise InputError(
@@ -37,6 +40,11 @@ def _swing(hardware: Hardware) -> tuple[float, float]:
     return trip_ma, trip_ma * math.sqrt(circuit.inductance_h / circuit.c_in_f)
 
 
+def _swing_mv(hardware: Hardware) -> float:
+    """The same for the pace: the cells' capacitance gives that current for less."""
+    return min(_swing(hardware)[1], 0.3 * hardware.v_mp_mv)
+
+
 def _noise(hardware: Hardware) -> float:
     """Of the innovation that is watched, in mA or mV."""
     circuit = hardware.circuit
@@ -50,10 +58,15 @@ def _model(hardware: Hardware) -> Settings:
     response, (trip_ma, swing_mv) = circuit.response(), _swing(hardware)
     sensed_ma = 1000 * (hardware.currents[0].full_scale(config) or 0)
     boundary_ma = 500 * stage.ripple_a
+    limit_ma = 1000 * stage.inductor_limit_a
+    peak_ma = max(trip_ma - boundary_ma, limit_ma)
     highest_mv = 2500 * max(config.limits.v_out_trip_v, stage.highest_panel_v)
     # Quick enough for an inverter's ripple, unless that would let a filter's lead add much noise.
     follows = 0.45 * min(1e4 * circuit.tick_s, 1) ** 0.5
     follows /= 1 + circuit.lead_ticks(circuit.v_filter_s) / 3
+    # Nor so quick that half a percent of noise on that reading would stir a small inductor much.
+    stirred_ma = 5 * config.battery.nominal_v * hardware.shares[1] * response[1, 1]
+    follows = min(follows, max(0.02 * trip_ma / stirred_ma, follows / 2))
     return {
         "resistance_q12": fixed(Q12 * circuit.resistance_ohm, "in the inductor's path, ohm"),
         "inductance_q12": fixed(
@@ -72,10 +85,6 @@ def _model(hardware: Hardware) -> Settings:
             0.025 * (2 * trip_ma if circuit.measures_inductor else swing_mv) + 3 * _noise(hardware),
             "an innovation that proves the readings",
         ),
-        "unseen_keep_q12": fixed(
-            Q12 * max(0.85 - circuit.resistance_ohm * response[1, 1], 0) * circuit.is_damped,
-            "of a current that only the voltages show, in a tick",
-        ),
         "sinking_mv": fixed(0.05 * swing_mv, "one that shows a current where none should flow"),
         "per_output_q12": fixed(Q12 / hardware.shares[1], "inductor over output current"),
         "span_shift": fixed(max(math.ceil(math.log2(highest_mv)) - 17, 0), "fits mV in 17 bits"),
@@ -92,11 +101,26 @@ def _model(hardware: Hardware) -> Settings:
             "V/A at the boundary",
         ),
         "most_trim_ma": fixed(boundary_ma + 0.03 * sensed_ma, "error of a discontinuous current"),
-        "peak_inductor_ma": fixed(
-            max(trip_ma - boundary_ma, 1000 * stage.inductor_limit_a), "the most that is asked for"
+        "peak_inductor_ma": fixed(peak_ma, "the most that is asked for"),
+        "braking_ma": fixed((limit_ma + peak_ma) / 2, "a reading above this lowers the duty"),
+    }
+
+
+def _pace(hardware: Hardware) -> Settings:
+    circuit = hardware.circuit
+    filling_s = circuit.c_in_f * hardware.open_circuit_ohm * (not circuit.measures_inductor)
+    # A small swing gets a shorter mean, unless Cin would then give up much current.
+    emptying_s = circuit.c_in_f * _swing_mv(hardware) / hardware.i_mp_ma
+    mean_s = min(max(PACE_S * _swing_mv(hardware) / (0.3 * hardware.v_mp_mv), emptying_s), PACE_S)
+    usual_s, slow_s = 0.3 * circuit.i_filter_s + 0.1 * filling_s, max(SLOW_LAG_S, 0.7 * filling_s)
+    return {
+        "pace_share_q12": fixed(Q12 * min(circuit.tick_s / mean_s, 0.5), "of the duty's mean"),
+        "lag_test_ma": fixed(0.125 * hardware.i_mp_ma, "the least current that times the sensors"),
+        "lag_window_ticks": fixed(
+            max(hardware.ticks(max(0.002, 5 * filling_s)), 4), "half of the time that it is cut for"
         ),
-        "surge_share_q12": fixed(Q12 * 0.5, "of the room below that, which Cin may fill"),
-        "approach_q12": fixed(Q12 * 0.5, "of the way to the ceiling, in a tick"),
+        "usual_lag_q4": fixed(16 * (0.5 + hardware.ticks(usual_s)), "ticks that do no harm"),
+        "slow_lag_q4": fixed(16 * max(hardware.ticks(slow_s), 2), "more calls for the last level"),
     }
 
 
@@ -107,12 +131,15 @@ def _gains(hardware: Hardware, level: int, gains: Gains) -> Settings:
     slew_mv = min(share * limit_ma * circuit.tick_s / circuit.c_in_f, 0.08 * hardware.v_mp_mv)
     misfit = 1.4 * trip_ma if circuit.measures_inductor else swing_mv
     misfit *= 1 if circuit.is_damped else math.inf
+    high_mv = max(hardware.v_mp_mv, 1000 * hardware.config.battery.nominal_v)
+    swing_duty = _swing_mv(hardware) / high_mv
 
     def explained(value: float, about: str) -> Setting:
         return fixed(value, about * (level == 0))
 
     return {
         "slew_mv": fixed(max(slew_mv, 1), f"gains of level {level}: the reference's step a tick"),
+        "headroom": explained(65536 * HEADROOMS[level] * swing_duty, "of the duty over its mean"),
         "voltage_q12": explained(Q12 * gains.voltage, "voltage error to wanted current, A/V"),
         "drive_q12": explained(Q12 * gains.current, "that to inductor voltage, V/A"),
         "damping_q12": explained(Q12 * gains.current * circuit.is_damped, "of the LC, V/A"),

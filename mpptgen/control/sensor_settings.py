@@ -114,6 +114,9 @@ def _cross_checks(hardware: Hardware) -> Settings:
             max(min(1.5 * unplugged_mv, 0.7 * hardware.v_oc_mv), 0.5 * hardware.v_mp_mv),
             "no unplugged panel falls this far at once",
         ),
+        "jitter_mv": fixed(
+            1.5 * hardware.lsb(config.sensors.v_pv_full_scale_v), "a larger step back is noise"
+        ),
         "swing_mv": fixed(0.1 * hardware.v_mp_mv, "Cin cannot move this far with no current ..."),
         "drift_q8": fixed(256 * hidden_ma / c_in, "... beyond what an offset hides, mV a tick"),
         "least_shown_ma": fixed(shown_ma, "less may be an offset"),

@@ -46,8 +46,8 @@ class Law:
         case = self._case(point, steady)._replace(at_ceiling=True)
         _, reading = self._respond(point, steady, case, frequency_hz, model.REFERENCE)
         z = self._z(frequency_hz)
-        # The wanted current rises to its ceiling by a share in each tick, but falls at once.
-        approach = (1 + _smoothing(self._value("approach"), z)) / 2
+        # The wanted current rises half of the way to its ceiling in a tick, but falls at once.
+        approach = (1 + _smoothing(0.5, z)) / 2
         gain = self.charging_regulator(frequency_hz) * approach * reading
         return Response(frequency_hz, 1 / (1 + gain * _smoothing(OUTPUT_SMOOTHING, z)))
 

@@ -89,13 +89,10 @@ def test_a_raised_trip_level_is_found_though_the_limit_shields_it(project):
 
 
 @pytest.mark.parametrize("name", ["oscillating-loop", "oscillating-loop-500w", "reconnect-surge"])
-def test_a_design_that_once_broke_its_trip_level_is_refused_or_safe(name, tmp_path):
-    try:
-        project = Project.open(Path(__file__).with_name("designs") / f"{name}.toml", tmp_path)
-        refused = not check_safety(project).passed
-    except InputError:
-        refused = True
+def test_a_ringing_lc_stays_under_its_trip_level_when_the_battery_comes_back(name, tmp_path):
+    project = Project.open(Path(__file__).with_name("designs") / f"{name}.toml", tmp_path)
     sun = sim.constant(duration_s=10).at(4, battery_connected=False).at(6, battery_connected=True)
-    assert (
-        refused or sim.simulate(project, sun).peak_i_inductor <= project.config.limits.i_pv_trip_a
-    )
+    result = sim.simulate(project, sun)
+    assert result.peak_i_inductor <= project.config.limits.i_pv_trip_a
+    assert not result.trips
+    assert result.efficiency > 0.75

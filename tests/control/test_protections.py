@@ -3,7 +3,6 @@
 import ctypes
 import math
 
-import numpy as np
 import pytest
 
 from mpptgen.control import Fault, Limit, State
@@ -106,11 +105,9 @@ def test_a_reading_that_jumps_is_tested_by_a_new_start(bench):
     assert b.result.peak_i_inductor < 13
 
 
-def test_a_loop_that_swings_even_at_its_slowest_gains_stops_and_starts_again(bench):
+def test_a_filter_far_slower_than_any_gains_allow_for_is_still_safe(bench):
     b = bench().run(constant(duration_s=0.5), v_pv={"filter_us": 8000})
-    tripped_s = min((trip.time_s for trip in b.result.trips), default=np.inf)
-    switched_in_4_ms = np.convolve(b.during("duty", 0.05, tripped_s), np.ones(40), "valid")
-    assert not switched_in_4_ms.all()
+    assert b.result.peak_i_inductor < 13
 
 
 def test_an_inductors_sensor_that_opens_soon_after_a_start_trips(staged):

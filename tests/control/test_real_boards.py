@@ -40,6 +40,14 @@ def test_a_single_bad_sample_changes_nothing(reference_project, member, value):
     assert run.peak_i_inductor < 12
 
 
+def test_a_spike_that_passes_for_motion_does_not_restart_the_converter(reference_project):
+    clean = fed(reference_project, {})[0]
+    spikes = {2000: {"i_pv_ma": 6000}, 2001: {"i_pv_ma": 6000}, 2003: {"v_pv_mv": 37_500}}
+    duties = fed(reference_project, spikes)[0]
+    assert duties[2003] != clean[2003]
+    assert min(duties[2020:2100]) > 0
+
+
 @pytest.mark.parametrize(
     ("member", "value", "cause"),
     [
@@ -84,6 +92,19 @@ def test_an_undeclared_filter_costs_little_and_is_safe(reference_project, channe
 def test_any_one_failed_sensor_keeps_within_15_pct_of_the_trips(reference_project, stage, current):
     peaks = sensor_failures(on_stage(reference_project, stage, [current], battery_v=24))
     assert {name: peak for name, peak in peaks.items() if max(peak) > 1.15} == {}
+
+
+@pytest.mark.parametrize("poa_global", [6, 25, 55, 200])
+@pytest.mark.parametrize(
+    ("stuck_s", "unplugged_s"), [(0.002, 0.03), (0.002, 2), (0.03, 0.03), (0.1, 0.1)]
+)
+def test_an_output_that_sticks_before_its_noise_is_known_is_caught_in_weak_light(
+    bench, poa_global, stuck_s, unplugged_s
+):
+    scenario = constant(poa_global, duration_s=3).at(stuck_s, v_out={"stuck": True})
+    b = bench().run(scenario.at(unplugged_s, battery_connected=False))
+    assert b.last.fault == Fault.VOLTAGE_SENSOR
+    assert b.result.peak_v_out < 1.15 * 60
 
 
 @pytest.mark.parametrize("noise_scale", [0, 1])

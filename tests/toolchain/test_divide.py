@@ -12,3 +12,16 @@ def test_the_division_for_cores_without_a_divider_is_exact_and_short(link):
     calls = count_calls(elf, "cortex-m0plus", "start", rows, ["input"])
     assert np.array_equal(calls.returned, rows[:, 0] // rows[:, 1])
     assert calls.instructions.max() < 130
+
+
+def test_the_reciprocal_is_exact_whatever_its_last_answer_was(link):
+    code = "int32_t start(int32_t *n) { return mppt_reciprocal_q30(n[0], n[1]); }\n"
+    flags = ("-I", str(FIRMWARE_DIR / "core"))
+    elf = link('#include "mppt_math.c"\n' + code, "cortex-m0plus", flags)
+    rng = np.random.default_rng(0)
+    now = (2 ** rng.uniform(8, 20, 3000)).astype(int)
+    last = 2**30 / now * np.exp(rng.normal(0, rng.choice([0.001, 0.02, 1], 3000)))
+    rows = np.c_[now, last.astype(int) * (rng.random(3000) > 0.02)]
+    calls = count_calls(elf, "cortex-m0plus", "start", rows, ["input"])
+    assert np.array_equal(calls.returned, 2**30 // now)
+    assert calls.instructions.max() < 150

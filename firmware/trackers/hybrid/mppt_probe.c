@@ -187,10 +187,17 @@ static bool arrived(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dither
     return to_go_mv < p->range.rung_mv >> (landing ? 6 : 4) || ++p->stalled_ticks >= patience_ticks;
 }
 
+static int32_t samples_shift(const mppt_probe_t *p)
+{
+    return p->samples_shift + (p->confirming ? CONFIRMING_SHIFT : 0);
+}
+
+bool mppt_probe_will_judge(const mppt_probe_t *p) { return p->ticks + 1 == 1 << samples_shift(p); }
+
 static void measure_stop(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dither_t *d,
                          const mppt_sample_t *s)
 {
-    int32_t shift = p->samples_shift + (p->confirming ? CONFIRMING_SHIFT : 0);
+    int32_t shift = samples_shift(p);
     p->sum_v_mv += s->v_pv_mv;
     p->sum_i_ma += s->i_pv_ma;
     if (++p->ticks < 1 << shift) {

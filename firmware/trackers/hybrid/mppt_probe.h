@@ -52,9 +52,18 @@ typedef struct {
 void mppt_probe_start(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dither_t *d,
                       int32_t home_mv, unsigned plan);
 void mppt_probe_aim(mppt_probe_t *p, const mppt_settings_t *c);
-/* Steer to `goal_mv`. Returns true once the panel has come to rest at `best`. */
+/* Returns true once the panel has come to rest at `best`. */
 bool mppt_probe_step(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dither_t *d,
                      const mppt_sample_t *s);
+/* The next step ends a measurement, and is a long one. */
+bool mppt_probe_will_judge(const mppt_probe_t *p);
+
+/* On the way it aims past the goal, which cuts the slow tail off the loop's response. */
+static inline int32_t mppt_probe_reference_mv(const mppt_probe_t *p, const mppt_settings_t *c,
+                                              int32_t v_mv)
+{
+    return p->goal_mv + (p->ticks < 0 ? ((p->goal_mv - v_mv) * c->overshoot_q4) >> 4 : 0);
+}
 
 static inline bool mppt_probe_moved(const mppt_probe_t *p) { return p->best.v_mv != p->home.v_mv; }
 

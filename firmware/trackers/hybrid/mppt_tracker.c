@@ -202,7 +202,7 @@ void mppt_tracker_start(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_
 
 bool mppt_has_chore(const mppt_tracker_t *t)
 {
-    return t->chore != CHORE_NONE && t->chore != CHORE_PROBE;
+    return t->chore == CHORE_PROBE ? mppt_probe_will_judge(&t->probe) : t->chore != CHORE_NONE;
 }
 
 int32_t mppt_tracker_step(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s)
@@ -211,7 +211,7 @@ int32_t mppt_tracker_step(mppt_tracker_t *t, const mppt_settings_t *c, const mpp
     int32_t chore = t->chore;
     if (chore == CHORE_PROBE) {
         t->chore += mppt_probe_step(&t->probe, c, d, s);
-        return t->probe.goal_mv;
+        return mppt_probe_reference_mv(&t->probe, c, s->v_pv_mv);
     }
     if (chore != CHORE_NONE) {
         do_chore(t, c, s);

@@ -1,0 +1,82 @@
+/* The voltage loop: observer, schedule and limits before the tracker; regulator, pace and modulator
+ * after it. */
+#include "mppt_stage.h"
+#include "mppt_tick.h"
+
+int32_t mppt_loop_estimate(mppt_t *m, const mppt_sample_t *s)
+{
+    const mppt_settings_t *c = mppt_settings_of(m);
+    bool proven = m->proof.proven;
+    int32_t last_mismatch_q4 = m->observer.mismatch_q4;
+    mppt_observer_step(&m->observer, c, mppt_gains_of(m), &m->sensors, &m->modulator);
+    if (m->turn == MPPT_TURN_SETTLE) {
+        mppt_observer_settle(&m->observer, c);
+        mppt_lag_wait(&m->lag);
+        mppt_limits_allow(&m->limits, c, &m->set_points, &m->sensors);
+    } else if (m->turn == MPPT_TURN_STUDY && m->modulator.on &&
+               (proven || 4 * m->proof.continuous_ticks > c->bias_patience_ticks)) {
+        mppt_schedule_step(&m->schedule, c, &m->observer, last_mismatch_q4);
+    }
+    bool binding = m->regulator.at_ceiling && !m->modulator.capped &&
+                   (proven || m->regulator.wanted_ma < c->proving_ma - c->proving_ma / 8);
+    int32_t ceiling_ma = mppt_limits_step(&m->limits, c, &m->set_points, s, binding);
+    if (m->sensors.alarming || m->plausibility.output_stuck ||
+        m->observer.v_out_q4 >= 16 * c->v_out_trip_mv) {
+        mppt_pace_drop(&m->pace, 0);
+        return 0;
+    }
+    if (MPPT_LOOP_READS_PANEL && m->plausibility.current_still) {
+        /* The panel may be giving all that it can, unseen: take little from Cin on top of it. */
+        ceiling_ma = mppt_min(ceiling_ma, s->i_pv_ma + (c->i_pv_trip_ma >> 3));
+    }
+    return proven ? ceiling_ma : mppt_min(ceiling_ma, c->proving_ma);
+}
+
+/* The reading is out of range or, the panel's, so late that the bias has to make up for it. */
+static bool may_overstate_current(const mppt_t *m)
+{
+    int32_t new_bias_q8 = m->observer.bias_q8 - m->observer.lasting_bias_q8;
+    return m->sensors.channel[MPPT_I_LOOP].beyond_ticks > 2 ||
+           (MPPT_LOOP_READS_PANEL && new_bias_q8 > 32 * mppt_settings_of(m)->bias_limit_mv);
+}
+
+/* The last level's estimates are too slow to tell when a current that flows may be let go. */
+static int32_t least_duty(const mppt_t *m, int32_t ceiling_ma, int32_t headroom)
+{
+    bool holds = m->proof.proven && !m->regulator.at_ceiling && ceiling_ma > 0 &&
+                 2 * m->observer.sensed_ma > mppt_settings_of(m)->most_boundary_ma;
+    return holds ? mppt_min(m->pace.mean_duty - headroom, m->modulator.duty - (headroom >> 3)) : 0;
+}
+
+void mppt_loop_drive(mppt_t *m, int32_t ceiling_ma)
+{
+    const mppt_settings_t *c = mppt_settings_of(m);
+    mppt_demand_t *d = &m->regulator.demand;
+    mppt_regulator_step(&m->regulator, c, mppt_gains_of(m), &m->observer,
+                        m->modulator.balance_duty, m->v_ref_mv, ceiling_ma);
+    /* A discontinuous current falls at once, so a smaller fall must be foreseen. */
+    int32_t fall_ma = d->inductor_ma < c->least_flow_ma ? c->i_weak_ma >> 2 : c->i_weak_ma;
+    if (d->inductor_ma < m->observer.sensed_ma - fall_ma) {
+        mppt_sensors_expect_motion(&m->sensors);
+    }
+    d->margin_mv = m->proof.margin_q8 >> 8;
+    if (MPPT_RECTIFIER_IS_DRIVEN && (!m->proof.proven || may_overstate_current(m))) {
+        d->assured_ma = 0;
+    }
+    d->least_duty = 0;
+    int32_t share_q12 = mppt_stage_input_q12(m->modulator.balance_duty);
+    int32_t headroom = (m->schedule.headroom * share_q12) >> 12;
+    if (m->observer.sensed_ma > c->braking_ma) { /* the estimates may trail the sensor */
+        mppt_pace_drop(&m->pace, m->modulator.duty - headroom - (headroom >> 2));
+    } else if (m->schedule.level == MPPT_GAIN_LEVELS - 1) {
+        mppt_pace_drop(&m->pace, m->modulator.duty + 2 * headroom);
+        d->least_duty = least_duty(m, ceiling_ma, headroom);
+    }
+    d->most_duty = m->pace.mean_duty + headroom;
+    mppt_modulator_step(&m->modulator, c, d, m->duty_ramp);
+    if (m->schedule.level > 0 || mppt_lag_has_cut(&m->lag, c)) {
+        mppt_pace_follow_warily(&m->pace, c, &m->modulator);
+    } else {
+        mppt_pace_follow(&m->pace, c, &m->modulator);
+    }
+}
