@@ -9,6 +9,7 @@ static int32_t trim_mv(const mppt_peak_t *k, const mppt_trim_t *trim)
     return (trim->shift + mppt_scale(trim->tilt, k->loading_q12)) >> 8;
 }
 
+MPPT_SELDOM
 static void set_trim(mppt_trim_t *trim, const mppt_settings_t *c, int32_t shift, int32_t tilt)
 {
     trim->shift = mppt_within(shift, c->trim_bound_mv << 8);
@@ -25,6 +26,7 @@ void mppt_peak_ask_net(mppt_peak_t *k, const mppt_settings_t *c, const mppt_samp
     k->loading_q12 = mppt_min(mppt_scale(i_ma, c->w_m2_per_ma_q12), 1500) * 8 - 4096;
 }
 
+MPPT_SELDOM
 int32_t mppt_peak_even_mv(const mppt_peak_t *k, const mppt_trim_t *trim)
 {
     return mppt_max(k->model_mv + trim_mv(k, trim), k->model_mv / 2 + 1);
@@ -77,7 +79,9 @@ void mppt_peak_land(mppt_peak_t *k, const mppt_settings_t *c, const mppt_probe_t
     int32_t below_mv = dim ? 0 : even_mv - v_mv;
     bool bypassed = 3 * below_mv > probe->range.rung_mv && 14 * below_mv > even_mv;
     int32_t most_power = mppt_power(v_mv, mppt_max(probe->most_i_ma - c->i_dark_ma, 0));
-    bool brighter = !dim && most_power > mppt_scale(best->power, c->even_current_q12);
+    /* A brighter substring shows in the current below, or else by lifting the peak far. */
+    bool brighter = !dim && (most_power > mppt_scale(best->power, c->even_current_q12) ||
+                             -10 * below_mv > even_mv);
     k->sharp = brighter || (k->sharp && !dim && !moved && probe->rival_power[MPPT_BELOW] == 0);
     k->shaded = bypassed || brighter || (was_shaded && !dim && !thorough);
 
