@@ -21,6 +21,7 @@ from mpptgen.toolchain.elf import Elf
 from mpptgen.toolchain.stack import CallGraph
 from mpptgen.toolchain.zig import ZIG, write_sources
 
+WHOLE_PROGRAM = ("-flto", "-DMPPT_FIXED_SETTINGS")  # as in the emitted Makefile
 SMALLER_NET = (
     "train a smaller net (lower training.hidden, then `mpptgen train`) or choose a larger board "
     "(board.name)"
@@ -94,14 +95,15 @@ def link_image(
     code: Mapping[str, str], board: Board | BareCore, entry: str = "Reset_Handler"
 ) -> Path:
     """The ELF of `code`, {relative path: text}. It is cached by content, so it never changes."""
-    identity = repr((ZIG, FLAGS, board.cpu, sorted(code.items())))
+    flags = ("-T", "link.ld", *(WHOLE_PROGRAM if isinstance(board, Board) else ()))
+    identity = repr((ZIG, FLAGS, flags, board.cpu, sorted(code.items())))
     path = user_cache_path("mpptgen") / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.elf"
     if path.exists():
         return path
     try:
         with TemporaryDirectory() as scratch:
             write_sources(code, folder := Path(scratch))
-            elf = link_cortex(folder, list(code), board.cpu, entry, ("-T", "link.ld"))
+            elf = link_cortex(folder, list(code), board.cpu, entry, flags)
     except CheckFailed as failure:
         overflows = re.findall(r"region '(\w+)': overflowed by (\d+) bytes", str(failure))
         if not overflows:

@@ -93,11 +93,11 @@ def test_a_users_edit_and_own_file_are_built(project):
     net.write_text(
         "void mine(void);\n" + net.read_text().replace("return pred", "mine(); return pred")
     )
-    net.with_name("mine.c").write_text('void mine(void) { __asm__ volatile("nop"); }\n')
+    net.with_name("mine.c").write_text('void mine(void) { __asm__ volatile("mine_ran: nop"); }\n')
     edit_file(project, "mppt/mppt_config.c", *setting("v_out_limit_mv", 55_000))  # a safer one
     second = build(project)
     assert second.own_files == ["mppt/mine.c", "mppt/mppt_config.c", "mppt/mppt_net.c"]
-    assert Elf(second.elf.read_bytes()).address("mine")
+    assert Elf(second.elf.read_bytes()).address("mine_ran")
     assert second.binary != first.binary
 
 

@@ -41,6 +41,7 @@ void irq_start(unsigned irq, unsigned priority)
     volatile uint32_t *word = &NVIC_IPR + irq / 4u; /* the M0+ allows no byte access here */
     const unsigned shift = irq % 4u * 8u;
     *word = (*word & ~(0xFFu << shift)) | priority << shift;
+    __asm__ volatile("" ::: "memory"); /* what the handler reads is written by now */
     irq_enable(irq);
 }
 

@@ -49,6 +49,7 @@ __attribute__((used)) void run_main(void)
     __asm__ volatile("dsb\n cpsie i" ::: "memory");
     memcpy(_sdata, _sidata, (uintptr_t)_edata - (uintptr_t)_sdata);
     memset(_sbss, 0, (uintptr_t)_ebss - (uintptr_t)_sbss);
+    __asm__ volatile("" ::: "memory"); /* the compiler cannot know that those were main's */
     main();
     fault_handler();
 }
