@@ -7,8 +7,7 @@ is of the energy on offer while the battery was connected.
 
 The random boards are 50 draws of `sim.random_plant`, each from dawn to dusk in two hours, through
 cloud and shade. Half declare their filters; three in five are the reference design, and the others
-the other stages, with the inductor's current sensed. The soak's seed was not used in development;
-the boards' were run once before, and board 101 showed a false trip that has been mended.
+the other stages, with the inductor's current sensed. No seed here was used in development.
 """
 
 from collections.abc import Iterable
@@ -30,7 +29,7 @@ def measure() -> Iterable[Row]:
         project = design("reference", Path(folder))
         on_random_board(project, 0, 100)  # trains the net, once
         days = pool.submit(soak, project.changed(converter=SLOW_TICK), 30, 43_200, seed=101)
-        boards = list(pool.map(partial(on_random_board, project, duration_s=7200), range(100, 150)))
+        boards = list(pool.map(partial(on_random_board, project, duration_s=7200), range(300, 350)))
         shares = days.result()
     found = f"{100 * shares.min():.2f} %, {100 * shares.mean():.2f} %"
     yield Row("Soak: the worst day's share, and the mean", found)
