@@ -96,8 +96,8 @@ static mppt_fault_t take_readings(mppt_t *m, const mppt_sample_t *raw, mppt_samp
     if (m->turn == MPPT_TURN_STUDY && fault == MPPT_FAULT_NONE) {
         fault = mppt_sensors_study(&m->sensors, c);
     }
-    bool continuous = is_running(m) && m->observer.continuous;
-    bool doubted = mppt_plausibility_wait(&m->plausibility, c, &m->sensors, continuous);
+    bool pulsing = m->modulator.on && !m->modulator.capped && !m->observer.continuous;
+    bool doubted = mppt_plausibility_wait(&m->plausibility, c, &m->sensors, pulsing);
     mppt_sensing_panel(&m->observer, c, &m->sensors, &m->zero, &m->modulator, s);
     s->v_pv_mv = mppt_clamp(s->v_pv_mv, 0, c->v_pv_max_mv);
     m->i_pv_ma = s->i_pv_ma = mppt_clamp(s->i_pv_ma, 0, c->i_pv_trip_ma);

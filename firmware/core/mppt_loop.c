@@ -74,9 +74,6 @@ void mppt_loop_drive(mppt_t *m, int32_t ceiling_ma)
     }
     d->most_duty = m->pace.mean_duty + headroom;
     mppt_modulator_step(&m->modulator, c, d, m->duty_ramp);
-    if (m->schedule.level > 0 || mppt_lag_has_cut(&m->lag, c)) {
-        mppt_pace_follow_warily(&m->pace, c, &m->modulator);
-    } else {
-        mppt_pace_follow(&m->pace, c, &m->modulator);
-    }
+    bool wary = m->schedule.level > 0 || mppt_lag_has_cut(&m->lag, c);
+    mppt_pace_follow(&m->pace, c, &m->modulator, wary);
 }

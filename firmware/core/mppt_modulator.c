@@ -66,19 +66,16 @@ void mppt_modulator_step(mppt_modulator_t *m, const mppt_settings_t *c, const mp
             duty = mppt_min(duty, pulsed_duty);
         }
     }
-    if (duty < d->least_duty) {
-        duty = d->least_duty;
-        m->trimming = false;
-        m->least_ma = 0;
-    }
+    int32_t wanted_duty = duty;
+    duty = mppt_max(duty, d->least_duty);
     if (d->margin_mv > 0) {
         duty_cap = mppt_min(duty_cap, duty_of(&scale, off_mv - d->bias_mv - d->margin_mv));
     }
     m->hurried = mppt_min(duty, duty_cap) > d->most_duty;
     duty_cap = mppt_min(duty_cap, d->most_duty);
     m->capped = duty > duty_cap;
-    if (m->capped) {
-        duty = duty_cap;
+    duty = mppt_min(duty, duty_cap);
+    if (duty != wanted_duty) {
         m->trimming = false;
         m->least_ma = mppt_pulsed_ma(c, on_mv, duty, m->balance_duty);
     }

@@ -28,36 +28,25 @@ static inline void mppt_pace_drop(mppt_pace_t *p, int32_t duty)
     p->mean_duty = mppt_clamp(duty, 0, p->mean_duty);
 }
 
-static inline bool mppt_pace_is_pulsed(const mppt_modulator_t *m)
-{
-    return 8 * m->duty < 7 * m->balance_duty;
-}
-
-static inline int32_t mppt_pace_mean(const mppt_pace_t *p, const mppt_settings_t *c, int32_t duty)
-{
-    return p->mean_duty + (((duty - p->mean_duty) * c->pace_share_q12 + MPPT_Q12 / 2) >> 12);
-}
-
-/* Up to the balance the duty may leap, as the current cannot build up. */
+/* Up to the balance the duty may leap, as no current builds up. It is `wary` where the voltage's
+ * reading may be late: then only after a while, and less what the panel may be ahead of it by. */
 static inline void mppt_pace_follow(mppt_pace_t *p, const mppt_settings_t *c,
-                                    const mppt_modulator_t *m)
+                                    const mppt_modulator_t *m, bool wary)
 {
-    p->mean_balance = m->balance_duty;
-    p->mean_duty = mppt_pace_is_pulsed(m) ? m->balance_duty : mppt_pace_mean(p, c, m->duty);
-}
-
-/* Where the voltage's reading may be late, only after a while, and less what the panel may be
- * ahead of it by. */
-static inline void mppt_pace_follow_warily(mppt_pace_t *p, const mppt_settings_t *c,
-                                           const mppt_modulator_t *m)
-{
-    int32_t fall = p->mean_balance - m->balance_duty;
-    p->mean_balance -= (fall * (MPPT_Q12 / MPPT_PACE_LAG_TICKS)) >> 12;
-    p->pulsed_ticks = mppt_pace_is_pulsed(m) ? p->pulsed_ticks + 1 : 0;
-    p->mean_duty = mppt_pace_mean(p, c, m->duty);
+    int32_t fall = 0; /* of the balance duty, in the time of the slowest filter */
+    if (wary) {
+        fall = p->mean_balance - m->balance_duty;
+        fall -= (fall * (MPPT_Q12 / MPPT_PACE_LAG_TICKS)) >> 12;
+    }
+    p->mean_balance = m->balance_duty + fall;
+    p->pulsed_ticks = 8 * m->duty < 7 * m->balance_duty ? p->pulsed_ticks + 1 : 0;
     if (p->pulsed_ticks > MPPT_PACE_SETTLED_TICKS) {
         p->pulsed_ticks = MPPT_PACE_SETTLED_TICKS;
         p->mean_duty = mppt_max(m->duty, m->balance_duty - mppt_max(fall + (fall >> 2), 0));
+    } else if (p->pulsed_ticks > 0 && !wary && p->mean_duty >= m->duty) {
+        p->mean_duty = mppt_min(p->mean_duty, m->balance_duty);
+    } else {
+        p->mean_duty += ((m->duty - p->mean_duty) * c->pace_share_q12 + MPPT_Q12 / 2) >> 12;
     }
 }
 

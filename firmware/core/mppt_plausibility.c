@@ -7,6 +7,7 @@ enum {
     STUCK_TICKS = 64,
     RISING_TICKS = 4,
     LEARNING_MOVES = 400 * MPPT_CHANNELS,
+    QUIET_TICKS = 16,
     JITTER_STEP = 12,
     MOST_JITTER = 240,
     RELEASE_TICKS = 590 * MPPT_TICK_HZ /* with a quiet ADC a stiff bus never moves either */
@@ -21,8 +22,8 @@ void mppt_plausibility_start(mppt_plausibility_t *p, const mppt_observer_t *o)
     p->still_bias_q8 = INT32_MIN / 2;
 }
 
-/* Until the output's reading has shown noise of its own, the panel's speaks for the ADC. Only a
- * continuous current lets the loop stir that as much. */
+/* Until the output's reading has shown noise of its own, the panel's speaks for the ADC. This stands in for
+ * the stage's law while the current is discontinuous. */
 static void compare_jitter(mppt_plausibility_t *p, const mppt_settings_t *c,
                            const mppt_channel_t *v_pv)
 {
@@ -33,20 +34,21 @@ static void compare_jitter(mppt_plausibility_t *p, const mppt_settings_t *c,
 }
 
 bool mppt_plausibility_wait(mppt_plausibility_t *p, const mppt_settings_t *c,
-                            const mppt_sensors_t *n, bool continuous)
+                            const mppt_sensors_t *n, bool pulsing)
 {
     if (n->channel[MPPT_V_OUT].change != 0) {
+        /* One that moves again after a rest is merely quiet. */
+        int32_t moves = p->still_ticks < QUIET_TICKS ? p->output_moves + 1 : LEARNING_MOVES;
+        p->output_moves = (int16_t)mppt_min(moves, LEARNING_MOVES);
         p->still_ticks = p->jitter = 0;
         p->output_stuck = false;
-        p->output_moves = (int16_t)(p->output_moves + (p->output_moves < LEARNING_MOVES));
-    } else if (p->still_ticks < RELEASE_TICKS) {
-        p->still_ticks++;
-        /* At 0 the ADC hides the noise: the battery is missing, or asleep. */
-        if (p->output_moves < LEARNING_MOVES && !continuous && n->channel[MPPT_V_OUT].raw > 0) {
-            compare_jitter(p, c, &n->channel[MPPT_V_PV]);
-        }
-    } else if (!mppt_is_noisy(&n->channel[MPPT_V_PV])) {
+    } else if (++p->still_ticks > RELEASE_TICKS) {
         p->output_stuck = false;
+        p->still_ticks = STUCK_TICKS;
+        p->jitter = 0;
+    } else if (p->output_moves < LEARNING_MOVES && (pulsing || p->output_moves > QUIET_TICKS / 2) &&
+               n->channel[MPPT_V_OUT].raw > 0) {
+        compare_jitter(p, c, &n->channel[MPPT_V_PV]); /* at 0, the ADC hides the noise */
     }
     return p->output_stuck && p->still_ticks > STUCK_TICKS;
 }

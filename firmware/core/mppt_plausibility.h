@@ -18,9 +18,10 @@ typedef struct {
 } mppt_plausibility_t;
 
 void mppt_plausibility_start(mppt_plausibility_t *p, const mppt_observer_t *o);
-/* Call at every tick. True if the output's reading has stayed stuck. */
+/* Call at every tick; `pulsing`: a discontinuous current flows as wanted. True if the output's
+ * reading has stayed stuck. */
 bool mppt_plausibility_wait(mppt_plausibility_t *p, const mppt_settings_t *c,
-                            const mppt_sensors_t *n, bool continuous);
+                            const mppt_sensors_t *n, bool pulsing);
 /* Call at each tick of running. */
 mppt_finding_t mppt_plausibility_step(mppt_plausibility_t *p, const mppt_settings_t *c,
                                       const mppt_gains_t *g, const mppt_sensors_t *n,

@@ -5,7 +5,9 @@ import ctypes
 import pytest
 
 from mpptgen import sim
+from mpptgen.config import Config
 from mpptgen.control import Fault, State
+from mpptgen.project import Project
 from mpptgen.sim import constant
 from mpptgen.toolchain.host import HostController
 from tests.support.endurance import on_random_board, sensor_failures
@@ -134,3 +136,27 @@ def test_a_current_sensor_that_sticks_during_a_start_keeps_within_15_pct_of_the_
         run = sim.run_loop(project, kind.twin(), scenario, plant)
         assert max(over_trips(project, run)) < 1.15, stuck_ms
         assert run.peak_i_reverse < 5, stuck_ms
+
+
+@pytest.mark.parametrize("poa_global", [30, 1000])
+@pytest.mark.parametrize("noise_lsb", [0, 0.15, 0.25])
+def test_a_quiet_output_reading_beside_a_noisy_panels_is_no_fault(bench, poa_global, noise_lsb):
+    b = bench().run(constant(poa_global, duration_s=2), v_out={"noise_lsb": noise_lsb})
+    assert b.never_tripped
+    assert b.efficiency(1) > 0.98
+
+
+@pytest.mark.parametrize(("c_in_uf", "inductance_uh"), [(3300, 330), (4700, 470)])
+def test_a_small_panel_on_a_large_cin_is_neither_stranded_nor_surges(
+    tmp_path, c_in_uf, inductance_uh
+):
+    panel = {"v_mp_v": 19.08, "i_mp_a": 1.048, "v_oc_v": 23.4, "i_sc_a": 1.11, "cells": 36}
+    config = Config(
+        panel={"name": "20 W", **panel},
+        converter={"c_in_uf": c_in_uf, "inductance_uh": inductance_uh, "tick_hz": 10_000},
+        sensors={"i_pv_full_scale_a": 2.5},
+    )
+    project, sun = Project.from_config(config, tmp_path), constant(900, duration_s=20)
+    run = sim.run_loop(project, HostController(project), sun, sim.CAREFUL)
+    assert run.efficiency > 0.95
+    assert max(over_trips(project, run)) < 1.05

@@ -92,9 +92,15 @@ void mppt_peak_land(mppt_peak_t *k, const mppt_settings_t *c, const mppt_probe_t
         v_mv = mppt_min(mppt_peak_mv(k), v_mv); /* it is still out of reach */
     }
     k->share_q12 = bypassed ? mppt_ratio_q8(best->v_mv << 4, even_mv) : 4096;
+    k->offset_mv = v_mv - k->predicted_mv;
+}
+
+void mppt_peak_predict_anew(mppt_peak_t *k, const mppt_settings_t *c, bool is_even)
+{
+    int32_t v_mv = mppt_peak_mv(k);
     k->predicted_mv = mppt_scale(mppt_peak_even_mv(k, &k->trim), k->share_q12);
     k->offset_mv = v_mv - k->predicted_mv;
-    if (thorough && !k->shaded && !dim) {
+    if (is_even) {
         set_trim(&k->proven_trim, c, k->trim.shift + k->offset_mv * 256, k->trim.tilt);
         k->proving_cycles = PROVING_CYCLES;
     }

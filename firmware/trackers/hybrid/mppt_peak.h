@@ -33,5 +33,7 @@ int32_t mppt_peak_even_mv(const mppt_peak_t *k, const mppt_trim_t *trim);
 void mppt_peak_learn_trim(mppt_peak_t *k, const mppt_settings_t *c, int32_t elapsed_ms);
 /* Take the peak that a probe chose, and judge whether the light is even. Ask the net first. */
 void mppt_peak_land(mppt_peak_t *k, const mppt_settings_t *c, const mppt_probe_t *probe);
+/* And then this. `is_even`: that probe has proven the light even. */
+void mppt_peak_predict_anew(mppt_peak_t *k, const mppt_settings_t *c, bool is_even);
 
 #endif

@@ -131,9 +131,11 @@ static void launch_probe(mppt_tracker_t *t, const mppt_settings_t *c)
 static void end_probe(mppt_tracker_t *t, const mppt_settings_t *c, const mppt_sample_t *s)
 {
     const mppt_probe_t *p = &t->probe;
-    set_reference(t, c, mppt_peak_mv(&t->peak));
+    bool lit = p->best.power >= c->power_dim;
     bool proven = (p->plan & MPPT_PROBE_THOROUGH) && !t->peak.shaded;
-    if (p->best.power >= c->power_dim && (proven || (p->plan & MPPT_PROBE_OPEN))) {
+    mppt_peak_predict_anew(&t->peak, c, lit && proven);
+    set_reference(t, c, mppt_peak_mv(&t->peak));
+    if (lit && (proven || (p->plan & MPPT_PROBE_OPEN))) {
         t->checked_mdegc = s->temp_mdegc;
     }
     if (mppt_probe_moved(p)) {
