@@ -20,9 +20,11 @@ int32_t mppt_loop_estimate(mppt_t *m, const mppt_sample_t *s)
     bool binding = m->regulator.at_ceiling && !m->modulator.capped &&
                    (proven || m->regulator.wanted_ma < c->proving_ma - c->proving_ma / 8);
     int32_t ceiling_ma = mppt_limits_step(&m->limits, c, &m->set_points, s, binding);
-    if (m->sensors.alarming || m->plausibility.output_stuck ||
-        m->observer.v_out_q4 >= 16 * c->v_out_trip_mv) {
+    if (m->sensors.alarming) {
         mppt_pace_drop(&m->pace, 0);
+        return 0;
+    }
+    if (m->plausibility.output_stuck || m->observer.v_out_q4 >= 16 * c->v_out_trip_mv) {
         return 0;
     }
     if (MPPT_LOOP_READS_PANEL && m->plausibility.current_still) {
@@ -71,6 +73,8 @@ void mppt_loop_drive(mppt_t *m, int32_t ceiling_ma)
     } else if (m->schedule.level == MPPT_GAIN_LEVELS - 1) {
         mppt_pace_drop(&m->pace, m->modulator.duty + 2 * headroom);
         d->least_duty = least_duty(m, ceiling_ma, headroom);
+    } else if (m->proof.seen_charge < c->least_charge && !mppt_pace_is_settled(&m->pace)) {
+        mppt_pace_drop(&m->pace, m->modulator.duty + 2 * headroom); /* the sensor may be dead */
     }
     d->most_duty = m->pace.mean_duty + headroom;
     mppt_modulator_step(&m->modulator, c, d, m->duty_ramp);

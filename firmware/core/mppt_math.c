@@ -43,6 +43,7 @@ int32_t mppt_reciprocal_q30(int32_t x, int32_t last_q30)
 }
 #endif
 
+MPPT_SELDOM
 int32_t mppt_ratio_q8(int32_t part, int32_t whole)
 {
     int32_t size = mppt_abs(part);

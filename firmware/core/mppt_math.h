@@ -4,6 +4,13 @@
 
 #include <stdint.h>
 
+/* For a function that few ticks call. Inlined, it would cost the others registers and stack. */
+#if defined(__GNUC__) && defined(__arm__)
+#define MPPT_SELDOM __attribute__((noinline))
+#else
+#define MPPT_SELDOM
+#endif
+
 enum { MPPT_Q12 = 1 << 12, MPPT_ONE_DUTY = 1 << 16 };
 
 static inline int32_t mppt_min(int32_t a, int32_t b) { return a < b ? a : b; }

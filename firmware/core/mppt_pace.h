@@ -22,6 +22,11 @@ static inline void mppt_pace_start(mppt_pace_t *p)
     p->pulsed_ticks = MPPT_PACE_SETTLED_TICKS;
 }
 
+static inline bool mppt_pace_is_settled(const mppt_pace_t *p)
+{
+    return p->pulsed_ticks == MPPT_PACE_SETTLED_TICKS;
+}
+
 /* Climb again from no more than this. */
 static inline void mppt_pace_drop(mppt_pace_t *p, int32_t duty)
 {

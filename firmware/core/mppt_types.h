@@ -17,13 +17,6 @@ typedef struct {
 
 enum { MPPT_CHORES = 4 }; /* a slow job is done at every fourth tick */
 
-/* For a function that few ticks call. Inlined, it would cost the others registers and stack. */
-#if defined(__GNUC__) && defined(__arm__)
-#define MPPT_SELDOM __attribute__((noinline))
-#else
-#define MPPT_SELDOM
-#endif
-
 /* Pass this for a temperature or an irradiance that could not be measured. */
 #define MPPT_NO_READING INT32_MIN
 

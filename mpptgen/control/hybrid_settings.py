@@ -93,10 +93,10 @@ def _peak(hardware: Hardware) -> Settings:
 
 
 def _probe(hardware: Hardware) -> Settings:
-    give_up, delays = (0.75, 0.3) if _measures_panel(hardware) else (0.45, 1)
+    give_up, delays, overshoot = (0.75, 0.3, 1) if _measures_panel(hardware) else (0.45, 1, 0.5)
     return {
         "i_brightest_ma": fixed(hardware.i_brightest_ma, "no peak carries more current"),
-        "overshoot_q4": tunable(16, 1, 32, "a probe aims this share of the rest past its goal"),
+        "overshoot_q4": tunable(16 * overshoot, 1, 32, "a probe aims past its goal by this share"),
         "close_lead_q8": tunable(46, 8, 100, "a probe measures a peak less far behind than this"),
         "give_up_q8": fixed(256 * give_up, "and turns back early if it cannot find this share"),
         "probe_delays_q4": tunable(16 * delays, 1, 64, "loop delays to wait at each stop ..."),
