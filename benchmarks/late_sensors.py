@@ -2,8 +2,8 @@
 
 Each run is on a random plant, with a filter of 20 µs to 2 ms on the voltages and another on the
 currents. It lasts 6 s, in which sun and deep shade change seven times, each within 20 ms; half of
-the runs start in shade. The drawn designs are those of [drawn_designs](#drawn_designs), seeds 400
-to 459. Nothing was tuned on these runs. The peak is the inductor's, with its ripple, over its trip
+the runs start in shade. The drawn designs are those of [drawn_designs](#drawn_designs), seeds 460
+to 519. Nothing was tuned on these runs. The peak is the inductor's, with its ripple, over its trip
 level.
 """
 
@@ -21,7 +21,7 @@ from tests.support.drawn import drawn_project
 from tests.support.late_sensors import runs_with_late_sensors
 from tests.support.stages import over_trips
 
-FIRST_SEED = 20_000
+FIRST_SEED = 40_000
 
 
 def measure() -> Iterable[Row]:
@@ -29,7 +29,7 @@ def measure() -> Iterable[Row]:
         reference = design("reference", Path(folder))
         seeds = range(FIRST_SEED, FIRST_SEED + 400)
         yield _row("The reference design", _outcomes(reference, seeds))
-        drawn = Parallel(n_jobs=-1)(delayed(_drawn)(seed, folder) for seed in range(400, 460))
+        drawn = Parallel(n_jobs=-1)(delayed(_drawn)(seed, folder) for seed in range(460, 520))
         yield _row("The drawn designs that are accepted", np.vstack(drawn))
 
 

@@ -129,7 +129,7 @@ static bool rests_in_weak_light(const mppt_t *m)
 static void cross_check(mppt_t *m)
 {
     const mppt_settings_t *c = mppt_settings_of(m);
-    mppt_finding_t finding = mppt_plausibility_step(&m->plausibility, c, mppt_gains_of(m),
+    mppt_finding_t finding = mppt_plausibility_step(&m->plausibility, c, m->schedule.gains,
                                                     &m->sensors, &m->observer, &m->modulator);
     if (m->modulator.idle_ticks == DELIVERING_TICKS && m->limits.active == MPPT_LIMIT_NONE) {
         /* The panel has risen, perhaps far above where its reading was proven. */

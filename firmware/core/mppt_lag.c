@@ -1,6 +1,6 @@
 #include "mppt_lag.h"
 
-enum { RETURNING_WINDOWS = 24, MOST_DOUBLINGS = 9 };
+enum { SETTLING_WINDOWS = 5, RETURNING_WINDOWS = 24, MOST_DOUBLINGS = 9 };
 enum { EARLY_TICKS = 2 + MPPT_TICK_HZ / 4000 }; /* by when a prompt voltage has risen */
 /* Too large a Cin would hide lag, and so does a reading whose zero is below the ADC's range. */
 enum { C_IN_SHARE_Q4 = 13, HIDDEN_C_IN_SHARE_Q4 = 8 };
@@ -8,7 +8,7 @@ enum { C_IN_SHARE_Q4 = 13, HIDDEN_C_IN_SHARE_Q4 = 8 };
 void mppt_lag_begin(mppt_lag_t *l, const mppt_settings_t *c, int32_t v_pv_mv)
 {
     /* The panel's own current follows a cut only near the open circuit, so it goes there first. */
-    l->ticks = MPPT_LOOP_READS_PANEL ? 1 : MPPT_LAG_SETTLING_WINDOWS * c->lag_window_ticks;
+    l->ticks = MPPT_LOOP_READS_PANEL ? 1 : SETTLING_WINDOWS * c->lag_window_ticks;
     l->home_mv = v_pv_mv;
 }
 
@@ -33,7 +33,7 @@ int32_t mppt_lag_step(mppt_lag_t *l, const mppt_settings_t *c, const mppt_sensor
 {
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     int32_t window_ticks = c->lag_window_ticks;
-    int32_t cut_ticks = l->ticks++ - MPPT_LAG_SETTLING_WINDOWS * window_ticks;
+    int32_t cut_ticks = l->ticks++ - SETTLING_WINDOWS * window_ticks;
     int32_t seen_ma = MPPT_LOOP_READS_PANEL ? mppt_prompt_q4(n, c, MPPT_I_LOOP) >> 4 : o->sensed_ma;
     if (cut_ticks <= 0) {
         l->cut_ma = seen_ma;

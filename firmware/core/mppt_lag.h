@@ -14,15 +14,8 @@ typedef struct {
     int32_t early_mv, due_mv;     /* the voltage's first rise: as read, and as p / Cin has it */
 } mppt_lag_t;
 
-enum { MPPT_LAG_SETTLING_WINDOWS = 5 }; /* at most, before the cut */
-
 static inline bool mppt_lag_is_due(const mppt_lag_t *l) { return (l->lag_q4 | l->ticks) == 0; }
 static inline bool mppt_lag_is_timing(const mppt_lag_t *l) { return l->ticks > 0; }
-
-static inline bool mppt_lag_has_cut(const mppt_lag_t *l, const mppt_settings_t *c)
-{
-    return l->ticks > MPPT_LAG_SETTLING_WINDOWS * c->lag_window_ticks;
-}
 
 /* A chore. */
 static inline void mppt_lag_wait(mppt_lag_t *l) { l->ticks += l->ticks < 0; }

@@ -8,7 +8,7 @@ int32_t mppt_loop_estimate(mppt_t *m, const mppt_sample_t *s)
     const mppt_settings_t *c = mppt_settings_of(m);
     bool proven = m->proof.proven;
     int32_t last_mismatch_q4 = m->observer.mismatch_q4;
-    mppt_observer_step(&m->observer, c, mppt_gains_of(m), &m->sensors, &m->modulator);
+    mppt_observer_step(&m->observer, c, m->schedule.gains, &m->sensors, &m->modulator);
     if (m->turn == MPPT_TURN_SETTLE) {
         mppt_observer_settle(&m->observer, c);
         mppt_lag_wait(&m->lag);
@@ -45,8 +45,9 @@ static bool may_overstate_current(const mppt_t *m)
 /* The last level's estimates are too slow to tell when a current that flows may be let go. */
 static int32_t least_duty(const mppt_t *m, int32_t ceiling_ma, int32_t headroom)
 {
-    bool holds = m->proof.proven && !m->regulator.at_ceiling && ceiling_ma > 0 &&
+    bool flows = m->observer.continuous ||
                  2 * m->observer.sensed_ma > mppt_settings_of(m)->most_boundary_ma;
+    bool holds = flows && m->proof.proven && !m->regulator.at_ceiling && ceiling_ma > 0;
     return holds ? mppt_min(m->pace.mean_duty - headroom, m->modulator.duty - (headroom >> 3)) : 0;
 }
 
@@ -54,7 +55,7 @@ void mppt_loop_drive(mppt_t *m, int32_t ceiling_ma)
 {
     const mppt_settings_t *c = mppt_settings_of(m);
     mppt_demand_t *d = &m->regulator.demand;
-    mppt_regulator_step(&m->regulator, c, mppt_gains_of(m), &m->observer,
+    mppt_regulator_step(&m->regulator, c, m->schedule.gains, &m->observer,
                         m->modulator.balance_duty, m->v_ref_mv, ceiling_ma);
     /* A discontinuous current falls at once, so a smaller fall must be foreseen. */
     int32_t fall_ma = d->inductor_ma < c->least_flow_ma ? c->i_weak_ma >> 2 : c->i_weak_ma;
@@ -78,6 +79,6 @@ void mppt_loop_drive(mppt_t *m, int32_t ceiling_ma)
     }
     d->most_duty = m->pace.mean_duty + headroom;
     mppt_modulator_step(&m->modulator, c, d, m->duty_ramp);
-    bool wary = m->schedule.level > 0 || mppt_lag_has_cut(&m->lag, c);
-    mppt_pace_follow(&m->pace, c, &m->modulator, wary);
+    bool is_prompt = m->schedule.level == 0 && m->lag.lag_q4 > 0;
+    mppt_pace_follow(&m->pace, c, &m->modulator, is_prompt);
 }

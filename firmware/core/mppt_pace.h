@@ -6,7 +6,8 @@
 #include "mppt_modulator.h"
 
 typedef struct {
-    int32_t mean_duty, mean_balance;
+    int32_t mean_duty; /* never below 0, or the duty that it bounds would wrap */
+    int32_t mean_balance;
     int32_t pulsed_ticks; /* for which the duty has been well short of the balance */
 } mppt_pace_t;
 
@@ -33,23 +34,23 @@ static inline void mppt_pace_drop(mppt_pace_t *p, int32_t duty)
     p->mean_duty = mppt_clamp(duty, 0, p->mean_duty);
 }
 
-/* Up to the balance the duty may leap, as no current builds up. It is `wary` where the voltage's
- * reading may be late: then only after a while, and less what the panel may be ahead of it by. */
+/* Up to the balance the duty may leap, as no current builds up: less what the panel may be ahead
+ * of its reading by, and only after a while unless the sensors were found to be prompt. */
 static inline void mppt_pace_follow(mppt_pace_t *p, const mppt_settings_t *c,
-                                    const mppt_modulator_t *m, bool wary)
+                                    const mppt_modulator_t *m, bool is_prompt)
 {
-    int32_t fall = 0; /* of the balance duty, in the time of the slowest filter */
-    if (wary) {
-        fall = p->mean_balance - m->balance_duty;
-        fall -= (fall * (MPPT_Q12 / MPPT_PACE_LAG_TICKS)) >> 12;
-    }
+    int32_t fall = p->mean_balance - m->balance_duty; /* in the time of the slowest filter */
+    fall -= (fall * (MPPT_Q12 / MPPT_PACE_LAG_TICKS)) >> 12;
     p->mean_balance = m->balance_duty + fall;
-    p->pulsed_ticks = 8 * m->duty < 7 * m->balance_duty ? p->pulsed_ticks + 1 : 0;
-    if (p->pulsed_ticks > MPPT_PACE_SETTLED_TICKS) {
-        p->pulsed_ticks = MPPT_PACE_SETTLED_TICKS;
-        p->mean_duty = mppt_max(m->duty, m->balance_duty - mppt_max(fall + (fall >> 2), 0));
-    } else if (p->pulsed_ticks > 0 && !wary && p->mean_duty >= m->duty) {
-        p->mean_duty = mppt_min(p->mean_duty, m->balance_duty);
+    int32_t free_duty = m->balance_duty - mppt_max(2 * fall, 0);
+    bool is_pulsed = 8 * m->duty < 7 * m->balance_duty;
+    if (is_pulsed && mppt_pace_is_settled(p)) {
+        p->mean_duty = mppt_max(m->duty, free_duty);
+        return;
+    }
+    p->pulsed_ticks = is_pulsed ? p->pulsed_ticks + 1 : 0;
+    if (is_pulsed && is_prompt && p->mean_duty >= m->duty) {
+        mppt_pace_drop(p, free_duty);
     } else {
         p->mean_duty += ((m->duty - p->mean_duty) * c->pace_share_q12 + MPPT_Q12 / 2) >> 12;
     }

@@ -22,8 +22,8 @@ void mppt_plausibility_start(mppt_plausibility_t *p, const mppt_observer_t *o)
     p->still_bias_q8 = INT32_MIN / 2;
 }
 
-/* Until the output's reading has shown noise of its own, the panel's speaks for the ADC. This stands in for
- * the stage's law while the current is discontinuous. */
+/* Until the output's reading has shown noise of its own, the panel's speaks for the ADC. This
+ * stands in for the stage's law while the current is discontinuous. */
 static void compare_jitter(mppt_plausibility_t *p, const mppt_settings_t *c,
                            const mppt_channel_t *v_pv)
 {

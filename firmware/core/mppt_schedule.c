@@ -13,7 +13,8 @@ enum {
 static void enter_level(mppt_schedule_t *h, const mppt_settings_t *c, int32_t level)
 {
     h->level = level;
-    h->headroom = mppt_min(c->gains[level].headroom, h->most_headroom);
+    h->gains = &c->gains[level];
+    h->headroom = mppt_min(h->gains->headroom, h->most_headroom);
     h->looks = h->burst_q4 = h->mean_q11 = 0;
 }
 
@@ -37,7 +38,7 @@ void mppt_schedule_step(mppt_schedule_t *h, const mppt_settings_t *c, const mppt
     h->mean_q11 += size_q4 - (h->mean_q11 >> MEAN_SHIFT);
     h->burst_q4 += (size_q4 - h->burst_q4) >> BURST_SHIFT;
     int32_t roughness_q4 = (3 * h->roughness_q11) >> (MEAN_SHIFT + 2);
-    const mppt_gains_t *g = &c->gains[h->level];
+    const mppt_gains_t *g = h->gains;
     bool misfits = (h->mean_q11 >> MEAN_SHIFT) - roughness_q4 > 16 * g->most_mean_misfit ||
                    h->burst_q4 - roughness_q4 > 16 * g->most_burst_misfit ||
                    o->sensed_ma > c->peak_inductor_ma;

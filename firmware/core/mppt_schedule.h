@@ -7,6 +7,7 @@
 #include "mppt_observer.h"
 
 typedef struct {
+    const mppt_gains_t *gains; /* of the level */
     int32_t level;    /* 0 is the most agile */
     int32_t headroom; /* by which the duty may pass its mean */
     int32_t least_level, most_headroom;        /* that the sensors' lag allows */

@@ -8,11 +8,6 @@ enum { MPPT_MODE_TRACK, MPPT_MODE_DUTY, MPPT_MODE_VOLTAGE };
 /* The slow job of a tick. Studies have every odd one. */
 enum { MPPT_TURN_SETTLE, MPPT_TURN_STUDY, MPPT_TURN_WEATHER, MPPT_TURN_NONE };
 
-static inline const mppt_gains_t *mppt_gains_of(const mppt_t *m)
-{
-    return &mppt_settings_of(m)->gains[m->schedule.level];
-}
-
 /* mppt_loop.c: updates the estimates, and returns the most input current that is allowed. */
 int32_t mppt_loop_estimate(mppt_t *m, const mppt_sample_t *s);
 /* mppt_steering.c: sets `v_ref_mv`, and returns the most input current that it wants. */

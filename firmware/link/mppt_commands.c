@@ -58,7 +58,8 @@ static mppt_reply_t report(mppt_session_t *session, mppt_values_t *values)
     mppt_answer(values, now.state);
     mppt_answer(values, now.fault);
     const mppt_charging_t charging = mppt_charging(&converter->controller);
-    const int32_t of_charger = MPPT_LINK_HAS_STAGES ? (1 + charging.stage) | charging.holds << 8 : 0;
+    const int32_t of_charger =
+        MPPT_LINK_HAS_STAGES ? (1 + charging.stage) | charging.holds << 8 : 0;
     mppt_answer(values, now.limit | of_charger << 8);
     mppt_answer(values, now.warnings);
     mppt_answer(values, now.v_ref_mv);

@@ -57,6 +57,20 @@ def test_a_burst_of_sun_on_an_unproven_start_is_no_wrong_voltage(tmp_path):
     assert not sim.run_loop(project, HostController(project), burst, sim.CAREFUL).trips
 
 
+@pytest.mark.parametrize(
+    ("design", "seed"), [(403, 28070), (405, 28110), (405, 28112), (406, 28130)]
+)
+def test_a_panel_that_outruns_its_reading_gives_no_surge(tmp_path, design, seed):
+    project = drawn_project(design, tmp_path)
+    (run,) = runs_with_late_sensors(project, [seed])
+    assert max(over_trips(project, run)) < 1.15
+
+
+def test_a_quick_return_from_a_deep_probe_keeps_the_duty_in_range(reference_project):
+    runs = runs_with_late_sensors(reference_project, [20_039, 20_215, 20_361])
+    assert not any(run.trips for run in runs)
+
+
 @pytest.mark.parametrize("design", [None, 3, 10, 13, 24])
 def test_any_filters_trip_nothing_and_keep_near_the_trip_level(reference_project, tmp_path, design):
     project = reference_project if design is None else drawn_project(design, tmp_path)

@@ -156,7 +156,7 @@ def test_a_small_panel_on_a_large_cin_is_neither_stranded_nor_surges(
         converter={"c_in_uf": c_in_uf, "inductance_uh": inductance_uh, "tick_hz": 10_000},
         sensors={"i_pv_full_scale_a": 2.5},
     )
-    project, sun = Project.from_config(config, tmp_path), constant(900, duration_s=20)
+    project, sun = Project.from_config(config, tmp_path), constant(900, duration_s=20, settle_s=5)
     run = sim.run_loop(project, HostController(project), sun, sim.CAREFUL)
-    assert run.efficiency > 0.95
+    assert run.efficiency > 0.99
     assert max(over_trips(project, run)) < 1.05

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pvlib.pvsystem import singlediode
+from scipy.stats import gmean
 
 from tests.support.switched import run
 from tests.support.switched.boards import CAPACITIVE, NOISELESS, NOISY, TIDY
@@ -31,19 +32,24 @@ def test_its_best_power_is_pvlibs(reference_project):
 
 @pytest.mark.parametrize("board", [TIDY, CAPACITIVE, NOISY, NOISELESS])
 def test_steps_of_the_light_cost_little_and_trip_nothing(firmware, board):
-    outcome = run(firmware, board, family("steps", 1, 100, 10)[0])
-    assert outcome.trips == []
-    assert 0 < outcome.lost_pct < 0.1
+    # One probe more or less can treble the loss of so short a run.
+    outcomes = [run(firmware, board, family("steps", 1, seed, 10)[0]) for seed in (100, 101, 102)]
+    assert not any(outcome.trips for outcome in outcomes)
+    assert 0 < np.mean([outcome.lost_pct for outcome in outcomes]) < 0.1
 
 
 def test_both_plants_agree_in_moving_shade(firmware):
-    sky = family("shade", firmware.project.panel.substrings, 100, 60)[0]
-    outcome = run(firmware, TIDY, sky)
-    twin = simulated(firmware.project, TIDY, scenario_like(sky), workers=1)
-    assert outcome.trips == []
-    assert outcome.lost_pct < 0.3
-    assert outcome.lost_pct == pytest.approx(100 * (1 - twin.efficiency), rel=0.5, abs=0.03)
-    assert outcome.peak_i_inductor == pytest.approx(twin.peak_i_inductor, rel=0.2)
+    losses_pct = []
+    for seed in range(100, 104):  # in one sky, the luck of a probe's timing can double the loss
+        sky = family("shade", firmware.project.panel.substrings, seed, 60)[0]
+        outcome = run(firmware, TIDY, sky)
+        twin = simulated(firmware.project, TIDY, scenario_like(sky), workers=1)
+        assert outcome.trips == []
+        assert outcome.peak_i_inductor == pytest.approx(twin.peak_i_inductor, rel=0.2)
+        losses_pct.append((outcome.lost_pct, 100 * (1 - twin.efficiency)))
+    switched_pct, simulated_pct = gmean(losses_pct)
+    assert switched_pct < 0.3
+    assert switched_pct == pytest.approx(simulated_pct, rel=0.5)
 
 
 def test_an_unplugged_battery_keeps_the_output_within_15_percent_of_its_trip(firmware):

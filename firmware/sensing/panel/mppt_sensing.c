@@ -14,7 +14,7 @@ void mppt_sensing_correct(mppt_observer_t *o, const mppt_settings_t *c, const mp
     int32_t missing_q4 = mppt_times(v_error_q4, per_input_q12);
     o->sensed_ma = mppt_times(mppt_reading(n, MPPT_I_LOOP), per_input_q12);
     o->inductor_q4 -= mppt_times(missing_q4, g->inductor_by_voltage_q12);
-    /* At the pace, the duty never gets far past the balance: so more current must undo a low bias. */
+    /* At the pace the duty never gets far past the balance, so more current undoes a low bias. */
     if (o->continuous || (m->hurried && v_error_q4 < 0 && o->bias_q8 < 0)) {
         int32_t across_q4 = mppt_times(v_error_q4, mppt_stage_input_q12(m->balance_duty));
         o->panel_q4 += mppt_times(v_error_q4, g->panel_by_voltage_q12);
