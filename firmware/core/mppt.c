@@ -199,10 +199,7 @@ uint16_t mppt_step(mppt_t *m, const mppt_sample_t *raw)
     if (runs && was_running && !stalled) {
         int32_t ceiling_ma = mppt_loop_estimate(m, &s);
         mppt_loop_drive(m, mppt_min(ceiling_ma, mppt_steer(m, &s)));
-        if (is_running(m)) {
-            return (uint16_t)m->modulator.duty;
-        }
-        runs = false;
+        return (uint16_t)m->modulator.duty;
     }
     if (runs || was_running) {
         mppt_modulator_start(&m->modulator, c);

@@ -23,10 +23,12 @@ static void correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gai
                     const mppt_sensors_t *n, const mppt_modulator_t *m)
 {
     /* Bounded, so that no wrong reading can ask for much current. One that stands still while
-     * the panel should have moved may be stuck: then the model all but coasts. */
-    bool still = mppt_is_still(&n->channel[MPPT_V_PV]);
-    int32_t bound_q4 = (16 * c->innovation_bound_mv) >> (still ? STILL_INNOVATION_SHIFT : 0);
-    int32_t v_error_q4 = mppt_within(mppt_prompt_q4(n, c, MPPT_V_PV) - o->v_pv_q4, bound_q4);
+     * the panel should have moved may be stuck: then the model all but coasts, though not down
+     * from the open circuit. */
+    int32_t v_error_q4 = mppt_prompt_q4(n, c, MPPT_V_PV) - o->v_pv_q4;
+    bool coasts = mppt_is_still(&n->channel[MPPT_V_PV]) && (m->on || v_error_q4 < 0);
+    int32_t bound_q4 = (16 * c->innovation_bound_mv) >> (coasts ? STILL_INNOVATION_SHIFT : 0);
+    v_error_q4 = mppt_within(v_error_q4, bound_q4);
     o->v_error_q4 = v_error_q4;
     o->v_pv_q4 += mppt_times(v_error_q4, g->voltage_by_voltage_q12);
     mppt_sensing_correct(o, c, g, n, m, v_error_q4);

@@ -6,7 +6,7 @@ enum {
     RISE_SHIFT = 1 + MPPT_TICK_HZ / 20000,
     STUCK_TICKS = 64,
     RISING_TICKS = 4,
-    LEARNING_MOVES = 400 * MPPT_CHANNELS,
+    LEARNING_MOVES = 1200 * MPPT_CHANNELS,
     QUIET_TICKS = 16,
     JITTER_STEP = 12,
     MOST_JITTER = 240,
@@ -73,11 +73,13 @@ static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
                          const mppt_channel_t *v_pv, const mppt_observer_t *o)
 {
     p->unseen_rise_mv += (o->unexplained_mv - p->unseen_rise_mv) >> RISE_SHIFT;
+    /* What a cut of the current left in the bias is forgiven: no second cut could clear it. */
+    int32_t usual_q8 = o->continuous ? o->lasting_bias_q8 : o->bias_q8;
     if (p->still_ticks < STILL_TICKS) {
-        p->still_bias_q8 = o->lasting_bias_q8;
+        p->still_bias_q8 = usual_q8;
         return;
     }
-    p->still_bias_q8 = mppt_max(p->still_bias_q8, o->lasting_bias_q8);
+    p->still_bias_q8 = mppt_max(p->still_bias_q8, usual_q8);
     int32_t rise_mv = p->unseen_rise_mv + ((p->still_bias_q8 - o->bias_q8) >> 8);
     /* It lifts the panel. A falling panel whose reading lags would look the same otherwise. */
     if (rise_mv > g->unseen_rise_mv && !p->output_stuck && v_pv->change + v_pv->last_change >= 0) {

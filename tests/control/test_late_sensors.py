@@ -71,6 +71,13 @@ def test_a_quick_return_from_a_deep_probe_keeps_the_duty_in_range(reference_proj
     assert not any(run.trips for run in runs)
 
 
+@pytest.mark.parametrize("seed", [11_009, 11_021, 11_027])
+def test_a_noiseless_reading_at_the_open_circuit_is_believed(tmp_path, seed):
+    project, plant = drawn_project(10, tmp_path), sim.random_plant(seed).changed(noise_scale=0)
+    sun = sim.constant(150 + 137 * seed % 900, duration_s=0.3)
+    assert not sim.run_loop(project, HostController(project), sun, plant, seed=seed).trips
+
+
 @pytest.mark.parametrize("design", [None, 3, 10, 13, 24])
 def test_any_filters_trip_nothing_and_keep_near_the_trip_level(reference_project, tmp_path, design):
     project = reference_project if design is None else drawn_project(design, tmp_path)

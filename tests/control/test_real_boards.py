@@ -109,6 +109,15 @@ def test_an_output_that_sticks_before_its_noise_is_known_is_caught_in_weak_light
     assert b.result.peak_v_out < 1.15 * 60
 
 
+def test_no_moment_of_a_start_in_weak_light_hides_an_output_that_sticks(reference_project):
+    kind, plant = HostController(reference_project), sim.AGED.changed(battery_v=56.5)
+    for seed in range(100):
+        failure = {"v_out": {"stuck": True}, "battery_connected": False}
+        scenario = constant(40, duration_s=0.6).at(0.02 + 0.004 * seed, **failure)
+        run = sim.run_loop(reference_project, kind.twin(), scenario, plant, seed=seed)
+        assert run.peak_v_out < 1.15 * 60, seed
+
+
 @pytest.mark.parametrize("noise_scale", [0, 1])
 def test_a_stuck_output_with_the_battery_unplugged_stops_within_ticks(bench, noise_scale):
     scenario = constant(duration_s=3).at(0.5, v_out={"stuck": True}, battery_connected=False)

@@ -38,15 +38,22 @@ def test_steps_of_the_light_cost_little_and_trip_nothing(firmware, board):
     assert 0 < np.mean([outcome.lost_pct for outcome in outcomes]) < 0.1
 
 
+def test_a_noiseless_adc_trips_no_start(firmware):
+    for sun_w_m2 in range(150, 1050, 50):
+        assert not run(firmware, NOISELESS, sky_of([0, 0.3], sun_w_m2, 25), settle_s=0.2).trips
+
+
 def test_both_plants_agree_in_moving_shade(firmware):
-    losses_pct = []
-    for seed in range(100, 104):  # in one sky, the luck of a probe's timing can double the loss
+    losses_pct, peaks_a = [], []
+    for seed in range(100, 104):  # in one sky, the luck of a probe decides the loss and the peak
         sky = family("shade", firmware.project.panel.substrings, seed, 60)[0]
         outcome = run(firmware, TIDY, sky)
         twin = simulated(firmware.project, TIDY, scenario_like(sky), workers=1)
         assert outcome.trips == []
-        assert outcome.peak_i_inductor == pytest.approx(twin.peak_i_inductor, rel=0.2)
+        peaks_a.append((outcome.peak_i_inductor, twin.peak_i_inductor))
         losses_pct.append((outcome.lost_pct, 100 * (1 - twin.efficiency)))
+    switched_a, simulated_a = np.max(peaks_a, axis=0)
+    assert switched_a == pytest.approx(simulated_a, rel=0.2)
     switched_pct, simulated_pct = gmean(losses_pct)
     assert switched_pct < 0.3
     assert switched_pct == pytest.approx(simulated_pct, rel=0.5)
