@@ -41,7 +41,7 @@ void field_start(void)
     telemetry_start();
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 void field_poll(uint32_t ticks)
 {
     if (!reset_is_logged && ticks < FIRST_SETTLED_TICK) {

@@ -87,7 +87,7 @@ static mppt_permit_t permit_of(const mppt_charger_t *h)
                                                                    : MPPT_PERMIT_CHARGE;
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 void mppt_charge(mppt_charger_t *h, mppt_t *m, const mppt_sample_t *raw, const mppt_sample_t *s)
 {
     mppt_interlocks_t *k = &h->interlocks;

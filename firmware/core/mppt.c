@@ -23,7 +23,7 @@ void mppt_init_with(mppt_t *m, const mppt_settings_t *settings)
     mppt_charger_start(&m->charger, settings);
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 static void arm(mppt_t *m, uint8_t mode, int32_t command)
 {
     if (mode != m->mode) {
@@ -54,7 +54,7 @@ static bool is_running(const mppt_t *m) { return m->supervisor.state == MPPT_STA
 
 static bool has_switched(const mppt_t *m) { return m->modulator.idle_ticks < DELIVERING_TICKS; }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 void mppt_trip(mppt_t *m, mppt_fault_t cause)
 {
     bool delivering = is_running(m) && has_switched(m);
@@ -99,8 +99,8 @@ static mppt_fault_t take_readings(mppt_t *m, const mppt_sample_t *raw, mppt_samp
     bool pulsing = m->modulator.on && !m->modulator.capped && !m->observer.continuous;
     bool doubted = mppt_plausibility_wait(&m->plausibility, c, &m->sensors, pulsing);
     mppt_sensing_panel(&m->observer, c, &m->sensors, &m->zero, &m->modulator, s);
-    s->v_pv_mv = mppt_clamp(s->v_pv_mv, 0, c->v_pv_max_mv);
-    m->i_pv_ma = s->i_pv_ma = mppt_clamp(s->i_pv_ma, 0, c->i_pv_trip_ma);
+    s->v_pv_mv = mppt_guard(s->v_pv_mv, 0, c->v_pv_max_mv);
+    m->i_pv_ma = s->i_pv_ma = mppt_guard(s->i_pv_ma, 0, c->i_pv_trip_ma);
     s->v_out_mv = mppt_max(mppt_reading(&m->sensors, MPPT_V_OUT), 0);
     if (m->turn == MPPT_TURN_WEATHER) {
         mppt_weather_read(&m->weather, c, raw, s->i_pv_ma);
@@ -155,7 +155,7 @@ static void cross_check(mppt_t *m)
     }
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 static void start(mppt_t *m, const mppt_sample_t *s)
 {
     const mppt_settings_t *c = mppt_settings_of(m);

@@ -1,6 +1,12 @@
 #include "mppt_math.h"
 
 #if defined(__ARM_ARCH_6M__)
+MPPT_NOINLINE
+int32_t mppt_scale(int32_t x, int32_t gain_q12)
+{
+    return (x >> 12) * gain_q12 + (((x & 4095) * gain_q12 + 2048) >> 12);
+}
+
 /* Exact: it multiplies by a reciprocal that is never too large, and repeats with what is left.
  * That takes a third of the instructions of a bit-by-bit division. */
 int32_t mppt_divide(int32_t x, int32_t y)
@@ -43,7 +49,7 @@ int32_t mppt_reciprocal_q30(int32_t x, int32_t last_q30)
 }
 #endif
 
-MPPT_SELDOM
+MPPT_NOINLINE
 int32_t mppt_ratio_q8(int32_t part, int32_t whole)
 {
     int32_t size = mppt_abs(part);

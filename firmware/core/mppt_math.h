@@ -4,11 +4,13 @@
 
 #include <stdint.h>
 
-/* For a function that few ticks call. Inlined, it would cost the others registers and stack. */
+/* For a function that, inlined, would cost flash, or cost the usual tick registers and stack. */
 #if defined(__GNUC__) && defined(__arm__)
-#define MPPT_SELDOM __attribute__((noinline))
+#define MPPT_NOINLINE __attribute__((noinline))
+#define MPPT_RARELY(condition) __builtin_expect(condition, 0)
 #else
-#define MPPT_SELDOM
+#define MPPT_NOINLINE
+#define MPPT_RARELY(condition) (condition)
 #endif
 
 enum { MPPT_Q12 = 1 << 12, MPPT_ONE_DUTY = 1 << 16 };
@@ -24,20 +26,34 @@ static inline int32_t mppt_clamp(int32_t x, int32_t low, int32_t high)
 
 static inline int32_t mppt_within(int32_t x, int32_t bound) { return mppt_clamp(x, -bound, bound); }
 
+/* The same for a value that is almost always in range: that takes one comparison. */
+static inline int32_t mppt_guard(int32_t x, int32_t low, int32_t high)
+{
+    if (MPPT_RARELY((uint32_t)x - (uint32_t)low > (uint32_t)high - (uint32_t)low)) {
+        return x < low ? low : high;
+    }
+    return x;
+}
+
+static inline int32_t mppt_guard_size(int32_t x, int32_t bound)
+{
+    return mppt_guard(x, -bound, bound);
+}
+
 /* x * gain / 4096, rounded, for |gain| < 2^19. Only the result has to fit. */
+#if defined(__ARM_ARCH_6M__) /* no long multiply */
+int32_t mppt_scale(int32_t x, int32_t gain_q12);
+#else
 static inline int32_t mppt_scale(int32_t x, int32_t gain_q12)
 {
-#if defined(__ARM_ARCH_6M__) /* no long multiply: the same value from two short ones */
-    return (x >> 12) * gain_q12 + (((x & 4095) * gain_q12 + 2048) >> 12);
-#else
     return (int32_t)(((int64_t)x * gain_q12 + 2048) >> 12);
-#endif
 }
+#endif
 
 /* The same rounded down, which is quicker. */
 static inline int32_t mppt_times(int32_t x, int32_t gain_q12)
 {
-#if defined(__ARM_ARCH_6M__)
+#if defined(__ARM_ARCH_6M__) /* the same value from two short products */
     return (x >> 12) * gain_q12 + (((x & 4095) * gain_q12) >> 12);
 #else
     return (int32_t)(((int64_t)x * gain_q12) >> 12);

@@ -10,7 +10,7 @@ typedef struct {
 
 static int32_t duty_of(const scale_t *scale, int32_t mv)
 {
-    return (mppt_clamp(mv >> scale->shift, 0, scale->span) * scale->per_span_q30) >> 14;
+    return (mppt_guard(mv >> scale->shift, 0, scale->span) * scale->per_span_q30) >> 14;
 }
 
 int32_t mppt_pulsed_ma(const mppt_settings_t *c, int32_t on_mv, int32_t duty, int32_t rest_duty)

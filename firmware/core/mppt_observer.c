@@ -28,7 +28,7 @@ static void correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gai
     int32_t v_error_q4 = mppt_prompt_q4(n, c, MPPT_V_PV) - o->v_pv_q4;
     bool coasts = mppt_is_still(&n->channel[MPPT_V_PV]) && (m->on || v_error_q4 < 0);
     int32_t bound_q4 = (16 * c->innovation_bound_mv) >> (coasts ? STILL_INNOVATION_SHIFT : 0);
-    v_error_q4 = mppt_within(v_error_q4, bound_q4);
+    v_error_q4 = mppt_guard_size(v_error_q4, bound_q4);
     o->v_error_q4 = v_error_q4;
     o->v_pv_q4 += mppt_times(v_error_q4, g->voltage_by_voltage_q12);
     mppt_sensing_correct(o, c, g, n, m, v_error_q4);
@@ -38,8 +38,8 @@ static void correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gai
         o->trim_q8 += moved_q8;
         o->bias_q8 += mppt_times(16 * moved_q8, c->bias_per_trim_q8);
     }
-    o->bias_q8 = mppt_within(o->bias_q8, 256 * c->bias_limit_mv);
-    o->trim_q8 = mppt_clamp(o->trim_q8, -64 * c->most_boundary_ma, 256 * c->most_trim_ma);
+    o->bias_q8 = mppt_guard_size(o->bias_q8, 256 * c->bias_limit_mv);
+    o->trim_q8 = mppt_guard(o->trim_q8, -64 * c->most_boundary_ma, 256 * c->most_trim_ma);
 
     int32_t v_out_error_q4 = mppt_prompt_q4(n, c, MPPT_V_OUT) - o->v_out_q4;
     o->v_out_q4 += mppt_times(v_out_error_q4, c->output_gain_q12);
@@ -48,7 +48,7 @@ static void correct(mppt_observer_t *o, const mppt_settings_t *c, const mppt_gai
 
 static void predict(mppt_observer_t *o, const mppt_settings_t *c, const mppt_modulator_t *m)
 {
-    o->v_out_q4 = mppt_clamp(o->v_out_q4 + o->v_out_slope_q4, 0, 2 * 16 * c->v_out_cut_mv);
+    o->v_out_q4 = mppt_guard(o->v_out_q4 + o->v_out_slope_q4, 0, 2 * 16 * c->v_out_cut_mv);
     int32_t off_q4 = mppt_stage_off(o->v_pv_q4, o->v_out_q4) + 16 * m->drop_mv;
     int32_t span_q4 = mppt_stage_on(o->v_pv_q4, o->v_out_q4) + off_q4;
     int32_t across_q4 = mppt_times(span_q4 >> 4, m->duty) - off_q4 + (o->bias_q8 >> 4) -
@@ -70,7 +70,7 @@ static void predict(mppt_observer_t *o, const mppt_settings_t *c, const mppt_mod
         o->v_pv_q4 += mppt_times(o->panel_q4 - drawn_q4, c->per_c_in_q12);
     }
     o->inductor_q4 = mppt_min(inductor_q4, 2 * 16 * c->peak_inductor_ma);
-    o->v_pv_q4 = mppt_clamp(o->v_pv_q4, 0, 16 * c->v_pv_max_mv);
+    o->v_pv_q4 = mppt_guard(o->v_pv_q4, 0, 16 * c->v_pv_max_mv);
 }
 
 void mppt_observer_settle(mppt_observer_t *o, const mppt_settings_t *c)
@@ -95,8 +95,8 @@ void mppt_observer_step(mppt_observer_t *o, const mppt_settings_t *c, const mppt
         int32_t predicted_q4 = o->inductor_q4;
         bool was_continuous = o->continuous;
         correct(o, c, g, n, m);
-        o->inductor_q4 = mppt_within(o->inductor_q4, 2 * 16 * c->peak_inductor_ma);
-        o->panel_q4 = mppt_within(o->panel_q4, 2 * 16 * c->i_pv_trip_ma);
+        o->inductor_q4 = mppt_guard_size(o->inductor_q4, 2 * 16 * c->peak_inductor_ma);
+        o->panel_q4 = mppt_guard_size(o->panel_q4, 2 * 16 * c->i_pv_trip_ma);
         if (was_continuous) {
             int32_t v_high_q4 = 16 * mppt_reading(n, MPPT_V_PV) - o->v_pv_q4;
             o->unexplained_mv = (mppt_times(v_high_q4, mppt_stage_input_q12(m->duty)) +

@@ -84,7 +84,7 @@ static mppt_finding_t creep(mppt_proof_t *p, const mppt_settings_t *c, const mpp
     return p->flowing_ticks > SPIKE_TICKS ? MPPT_FINDING_WRONG_VOLTAGE : MPPT_FINDING_NONE;
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n,
                                const mppt_observer_t *o, const mppt_modulator_t *m)
 {

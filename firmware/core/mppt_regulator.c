@@ -43,8 +43,9 @@ void mppt_regulator_step(mppt_regulator_t *r, const mppt_settings_t *c, const mp
 
     /* Cin may be larger than declared, and then gives more than was asked for. */
     int32_t per_input_q12 = mppt_stage_per_input_q12(balance_duty);
-    int32_t steady_ma = mppt_within(mppt_times(panel_ma, per_input_q12), 2 * c->peak_inductor_ma);
-    int32_t most_ma = mppt_clamp((steady_ma + c->peak_inductor_ma) >> 1, 0, c->peak_inductor_ma);
+    int32_t steady_ma = mppt_times(panel_ma, per_input_q12);
+    steady_ma = mppt_guard_size(steady_ma, 2 * c->peak_inductor_ma);
+    int32_t most_ma = mppt_guard((steady_ma + c->peak_inductor_ma) >> 1, 0, c->peak_inductor_ma);
     d->inductor_ma = mppt_min(mppt_times(r->wanted_ma, per_input_q12), most_ma);
     d->across_mv = mppt_times(d->inductor_ma, c->resistance_q12) +
                    mppt_times(d->inductor_ma - steady_ma, g->drive_q12) -

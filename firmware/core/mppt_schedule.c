@@ -18,7 +18,7 @@ static void enter_level(mppt_schedule_t *h, const mppt_settings_t *c, int32_t le
     h->looks = h->burst_q4 = h->mean_q11 = 0;
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 void mppt_schedule_allow_for(mppt_schedule_t *h, const mppt_settings_t *c, int32_t lag_q4)
 {
     h->least_level = (2 * lag_q4 > c->slow_lag_q4) + (lag_q4 > c->slow_lag_q4);
@@ -29,6 +29,7 @@ void mppt_schedule_allow_for(mppt_schedule_t *h, const mppt_settings_t *c, int32
     enter_level(h, c, mppt_max(h->level, h->least_level));
 }
 
+MPPT_NOINLINE
 void mppt_schedule_step(mppt_schedule_t *h, const mppt_settings_t *c, const mppt_observer_t *o,
                         int32_t last_q4)
 {

@@ -71,7 +71,7 @@ static bool is_in_range(const mppt_channel_settings_t *bounds, int32_t raw)
 }
 
 /* Look closely at a sample with something odd in it, and put in `raw` what is to be believed. */
-MPPT_SELDOM
+MPPT_NOINLINE
 static mppt_fault_t examine(mppt_sensors_t *n, const mppt_settings_t *c, int32_t *raw, bool running)
 {
     mppt_fault_t fault = MPPT_FAULT_NONE;
@@ -145,6 +145,7 @@ static bool moves(const mppt_sensors_t *n, const mppt_settings_t *c, int k)
     return 2 * mppt_abs(n->channel[k].change) > c->channel[k].least_spike + n->channel[k].gate;
 }
 
+MPPT_NOINLINE
 mppt_fault_t mppt_sensors_read(mppt_sensors_t *n, const mppt_settings_t *c,
                                const mppt_sample_t *sample, bool running)
 {
@@ -170,6 +171,7 @@ mppt_fault_t mppt_sensors_read(mppt_sensors_t *n, const mppt_settings_t *c,
     return fault;
 }
 
+MPPT_NOINLINE
 mppt_fault_t mppt_sensors_study(mppt_sensors_t *n, const mppt_settings_t *c)
 {
     int k = n->turn;

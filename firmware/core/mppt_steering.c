@@ -72,7 +72,7 @@ static int32_t track(mppt_t *m, const mppt_sample_t *s)
     return v_ref_mv;
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 static int32_t time_lag(mppt_t *m)
 {
     const mppt_settings_t *c = mppt_settings_of(m);

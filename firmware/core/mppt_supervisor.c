@@ -139,7 +139,7 @@ static void back_off(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_
     }
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 void mppt_supervisor_wait(mppt_supervisor_t *p, const mppt_settings_t *c, const mppt_sample_t *s,
                           bool faulty, bool zeroed)
 {

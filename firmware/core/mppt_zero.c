@@ -25,7 +25,7 @@ static void adopt(mppt_zero_t *z, const mppt_settings_t *c, mppt_sensors_t *n)
     }
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 void mppt_zero_step(mppt_zero_t *z, const mppt_settings_t *c, mppt_sensors_t *n, bool blocked)
 {
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];

@@ -43,7 +43,7 @@ def test_build_prints_flash_ram_and_the_worst_tick(project, cli):
 
 def test_the_worst_tick_leaves_the_m0plus_time_at_10_khz(project):
     tick = build(project.changed(board={"name": "nucleo-g071rb"})).tick
-    assert tick.worst <= 2250
+    assert tick.worst <= 2000
 
 
 @pytest.mark.parametrize("board", NUCLEOS)

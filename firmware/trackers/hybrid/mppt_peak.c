@@ -9,7 +9,7 @@ static int32_t trim_mv(const mppt_peak_t *k, const mppt_trim_t *trim)
     return (trim->shift + mppt_scale(trim->tilt, k->loading_q12)) >> 8;
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 static void set_trim(mppt_trim_t *trim, const mppt_settings_t *c, int32_t shift, int32_t tilt)
 {
     trim->shift = mppt_within(shift, c->trim_bound_mv << 8);
@@ -26,7 +26,7 @@ void mppt_peak_ask_net(mppt_peak_t *k, const mppt_settings_t *c, const mppt_samp
     k->loading_q12 = mppt_min(mppt_scale(i_ma, c->w_m2_per_ma_q12), 1500) * 8 - 4096;
 }
 
-MPPT_SELDOM
+MPPT_NOINLINE
 int32_t mppt_peak_even_mv(const mppt_peak_t *k, const mppt_trim_t *trim)
 {
     return mppt_max(k->model_mv + trim_mv(k, trim), k->model_mv / 2 + 1);

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from mpptgen._support.rendering import FIRMWARE_DIR
 from mpptgen.hil.profiler import count_calls
@@ -25,3 +26,14 @@ def test_the_reciprocal_is_exact_whatever_its_last_answer_was(link):
     calls = count_calls(elf, "cortex-m0plus", "start", rows, ["input"])
     assert np.array_equal(calls.returned, 2**30 // now)
     assert calls.instructions.max() < 150
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m0plus", "cortex-m4"])
+def test_the_quick_clamp_is_right_for_any_value_and_range(link, cpu):
+    code = "int32_t start(int32_t *n) { return mppt_guard(n[0], n[1], n[2]); }\n"
+    elf = link('#include "mppt_math.h"\n' + code, cpu, ("-I", str(FIRMWARE_DIR / "core")))
+    edges = (-(2**31), -(2**31) + 1, -7, -1, 0, 1, 7, 2**31 - 2, 2**31 - 1)
+    rows = np.array([(x, low, high) for x in edges for low in edges for high in edges])
+    rows = rows[rows[:, 1] <= rows[:, 2]]
+    returned = count_calls(elf, cpu, "start", rows, ["input"]).returned.astype(np.int32)
+    assert np.array_equal(returned, np.clip(*rows.T))
