@@ -75,8 +75,11 @@ static void predict(mppt_observer_t *o, const mppt_settings_t *c, const mppt_mod
 
 void mppt_observer_settle(mppt_observer_t *o, const mppt_settings_t *c)
 {
-    /* A current that is in truth discontinuous drives the bias up, which tells nothing. */
-    if (o->sensed_ma > c->most_boundary_ma || o->bias_q8 < o->lasting_bias_q8) {
+    /* A current that is in truth discontinuous drives the bias up, which tells nothing. Near a
+     * buck's floor the ripple is small. */
+    bool near_floor = o->conducting_duty > MPPT_ONE_DUTY / 16 * 15;
+    int32_t boundary_ma = c->most_boundary_ma >> (near_floor ? 2 : 0);
+    if (o->sensed_ma > boundary_ma || o->bias_q8 < o->lasting_bias_q8) {
         mppt_follow(&o->lasting_bias_q8, o->bias_q8, LASTING_SHARE_Q12);
     }
     int32_t drop_q4 = mppt_times(o->inductor_q4, c->resistance_q12) - (o->lasting_bias_q8 >> 4);

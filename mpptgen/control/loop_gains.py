@@ -32,6 +32,7 @@ LEVELS = (
 )
 QUICKEST_RAD_S = 8e3  # a quicker loop would gain nothing, unless the LC itself is quicker
 CLEAN_NOISE = 0.008  # of Imp: a noisier current is trusted less
+MOST_PANEL_SIEMENS = 4.0  # more, through Cin's resistance, would shake a current at its limit
 SHARES = ("voltage_by_voltage", "current_by_current", "panel_by_current", "ceiling_share")
 MOST_SENSITIVITY = 1.9  # at the duty: a phase margin of 30° or more
 POPULATION = 24
@@ -160,6 +161,7 @@ def _bounds(circuit: LoopCircuit, task: LoopTask, level: Uncertainty) -> tuple[A
         if level.trust > LEVELS[-1].trust:
             # Noise that a filter's lead has grown would throw it out of continuous conduction.
             calm = siemens * v_trust**2 / level.trust**2
+            calm = min(calm, max(MOST_PANEL_SIEMENS, lowest.panel_by_voltage))
             highest = highest._replace(
                 bias_by_voltage=0, inductor_by_voltage=0, panel_by_voltage=calm
             )

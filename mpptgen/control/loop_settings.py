@@ -133,13 +133,14 @@ def _gains(hardware: Hardware, level: int, gains: Gains) -> Settings:
     misfit *= 1 if circuit.is_damped else math.inf
     high_mv = max(hardware.v_mp_mv, 1000 * hardware.config.battery.nominal_v)
     swing_duty = _swing_mv(hardware) / high_mv
+    headroom = HEADROOMS[level if circuit.is_damped else max(level, 1)]  # a step would ring
 
     def explained(value: float, about: str) -> Setting:
         return fixed(value, about * (level == 0))
 
     return {
         "slew_mv": fixed(max(slew_mv, 1), f"gains of level {level}: the reference's step a tick"),
-        "headroom": explained(65536 * HEADROOMS[level] * swing_duty, "of the duty over its mean"),
+        "headroom": explained(65536 * headroom * swing_duty, "of the duty over its mean"),
         "voltage_q12": explained(Q12 * gains.voltage, "voltage error to wanted current, A/V"),
         "drive_q12": explained(Q12 * gains.current, "that to inductor voltage, V/A"),
         "damping_q12": explained(Q12 * gains.current * circuit.is_damped, "of the LC, V/A"),

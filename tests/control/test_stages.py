@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mpptgen import sim
+from mpptgen.checks.faults import fault_cases
 from mpptgen.checks.safety import check_safety
 from mpptgen.control import Fault, Limit, State, controller_settings
 from mpptgen.errors import InputError
@@ -120,6 +121,29 @@ def test_a_buck_starts_on_the_flank_of_a_peak_below_its_battery_if_that_is_best(
     project = drawn_project(203, tmp_path)
     shadow = sim.families(project.panel, 1203, 20, settle_s=5).scenarios[-1]
     assert sim.run_loop(project, HostController(project), shadow, sim.CAREFUL).efficiency > 0.99
+
+
+@pytest.mark.parametrize("design", [610, 615], ids=["past a probe's overshoot", "on the floor"])
+def test_the_best_point_of_a_still_shadow_is_reached(tmp_path, design):
+    project = drawn_project(design, tmp_path)
+    shadow = sim.families(project.panel, 1000 + design, 20, settle_s=5).scenarios[-1]
+    assert sim.run_loop(project, HostController(project), shadow, sim.CAREFUL).efficiency > 0.99
+
+
+@pytest.mark.parametrize("design", [606, 788])
+def test_a_small_inductor_is_calm_at_its_current_limit(tmp_path, design):
+    project = drawn_project(design, tmp_path)
+    glare = next(case for case in fault_cases(project) if case.name.startswith("more sun"))
+    run = sim.run_loop(project, HostController(project), glare.scenario, sim.CAREFUL)
+    assert over_trips(project, run)[1] < 1
+
+
+def test_an_lc_too_quick_to_damp_is_not_set_ringing_by_a_start(tmp_path):
+    project = drawn_project(607, tmp_path)
+    for light in range(300, 1100, 50):
+        sun = constant(light, duration_s=0.3)
+        run = sim.run_loop(project, HostController(project), sun, sim.CAREFUL, seed=light)
+        assert over_trips(project, run)[1] < 0.9
 
 
 @pytest.mark.parametrize("stage", STAGES)

@@ -32,7 +32,7 @@ static void head_for(mppt_probe_t *p, int32_t goal_mv)
 {
     p->goal_mv = goal_mv;
     p->nearest_mv = NOWHERE_MV;
-    p->stalled_ticks = p->sum_v_mv = p->sum_i_ma = 0;
+    p->stalled_ticks = p->overshot_ticks = p->sum_v_mv = p->sum_i_ma = 0;
     p->ticks = -p->wait_ticks;
     p->confirming = false;
 }
@@ -173,6 +173,12 @@ static void judge_stop(mppt_probe_t *p, const mppt_settings_t *c, const mppt_poi
     }
 }
 
+/* A wary loop may let the panel run on, past a whole peak, before it brings it back. */
+static bool overshot(const mppt_probe_t *p, int32_t v_mv)
+{
+    return p->leg == MPPT_LEG_ABOVE && v_mv > p->goal_mv + (p->range.rung_mv >> 2);
+}
+
 /* True once the panel is at its goal, or has stopped getting nearer. */
 static bool arrived(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dither_t *d, int32_t v_mv)
 {
@@ -237,6 +243,8 @@ bool mppt_probe_step(mppt_probe_t *p, const mppt_settings_t *c, const mppt_dithe
         p->open_mv = p->plan & MPPT_PROBE_OPEN ? s->v_pv_mv : 0;
         p->leg = MPPT_LEG_OPEN;
         next_leg(p, c);
+    } else if (overshot(p, s->v_pv_mv) && ++p->overshot_ticks < OPEN_TICKS) {
+        p->nearest_mv = NOWHERE_MV;
     } else {
         /* A current far too low for any peak above need not wait for the voltage. */
         bool beaten = p->leg == MPPT_LEG_ABOVE && mppt_power(p->range.highest_mv, s->i_pv_ma) <

@@ -36,7 +36,7 @@ typedef struct {
     int32_t loss_q8; /* the share of the power at home that it is losing */
 
     /* The stop that it is making. `ticks` is below 0 until the panel has settled there. */
-    int32_t goal_mv, nearest_mv, stalled_ticks, ticks, sum_v_mv, sum_i_ma;
+    int32_t goal_mv, nearest_mv, stalled_ticks, overshot_ticks, ticks, sum_v_mv, sum_i_ma;
     bool confirming;
     mppt_range_t range;
     mppt_point_t last;
