@@ -34,12 +34,15 @@ int32_t mppt_loop_estimate(mppt_t *m, const mppt_sample_t *s)
     return proven ? ceiling_ma : mppt_min(ceiling_ma, c->proving_ma);
 }
 
-/* The reading is out of range or, the panel's, so late that the bias has to make up for it. */
+/* The reading is out of range. Or it is the panel's, and so late that the bias has to make up for
+ * it, or has not fallen as the panel rose. */
 static bool may_overstate_current(const mppt_t *m)
 {
-    int32_t new_bias_q8 = m->observer.bias_q8 - m->observer.lasting_bias_q8;
+    const mppt_settings_t *c = mppt_settings_of(m);
+    bool late = m->observer.bias_q8 - m->observer.lasting_bias_q8 > 32 * c->bias_limit_mv;
+    bool stuck = m->plausibility.risen_mv > c->swing_mv >> 1;
     return m->sensors.channel[MPPT_I_LOOP].beyond_ticks > 2 ||
-           (MPPT_LOOP_READS_PANEL && new_bias_q8 > 32 * mppt_settings_of(m)->bias_limit_mv);
+           (MPPT_LOOP_READS_PANEL && (late || stuck));
 }
 
 /* The last level's estimates are too slow to tell when a current that flows may be let go. */

@@ -16,7 +16,7 @@ enum {
 void mppt_plausibility_start(mppt_plausibility_t *p, const mppt_observer_t *o)
 {
     p->stalled = p->current_still = p->current_stuck = false;
-    p->swing_mv = p->unseen_rise_mv = 0;
+    p->swing_mv = p->risen_mv = p->unseen_rise_mv = 0;
     p->seeing_bias_q8 = o->bias_q8;
     p->biased_ticks = p->blind_ticks = p->ticks = p->switching_ticks = 0;
     p->still_bias_q8 = INT32_MIN / 2;
@@ -106,6 +106,9 @@ static bool current_is_blind(mppt_plausibility_t *p, const mppt_settings_t *c,
                              const mppt_sensors_t *n, const mppt_observer_t *o, bool hurried)
 {
     const mppt_channel_t *current = &n->channel[MPPT_I_LOOP];
+    if (MPPT_RECTIFIER_IS_DRIVEN && MPPT_LOOP_READS_PANEL) {
+        p->risen_mv = current->change != 0 ? 0 : p->risen_mv + n->channel[MPPT_V_PV].change;
+    }
     if (current->change != 0 || current->beyond_ticks > 0) {
         p->current_still = false;
         p->swing_mv = p->blind_ticks = 0;

@@ -10,7 +10,7 @@ typedef struct {
     bool stalled;      /* nothing is drawn, yet the panel does not rise to the reference */
     bool current_still, current_stuck; /* its reading stands still; and Cin says it should not */
     int16_t biased_ticks, blind_ticks;
-    int32_t seeing_bias_q8, swing_mv;                   /* since the current's reading moved */
+    int32_t seeing_bias_q8, swing_mv, risen_mv;         /* since the current's reading moved */
     int32_t still_ticks, unseen_rise_mv, still_bias_q8; /* of the output's reading */
     int16_t output_moves, jitter; /* of that since power-up, and of the panel's since its last */
     int16_t ticks, switching_ticks;                     /* of a tenth of a second */

@@ -83,13 +83,15 @@ def on_random_board(reference, seed, duration_s):
     return project, sim.run_loop(project, HostController(project), scenario, plant, seed=seed)
 
 
-def sensor_failures(project, lights=(1000, 40), moments=((0.2, None), (0.2, 0.2), (0, 0.3))):
+def sensor_failures(
+    project, lights=(1000, 40), moments=((0.2, None), (0.2, 0.2), (0, 0.3)), plant=sim.CAREFUL
+):
     """Each voltage and current failing in each way: {name: the peaks over their trip levels}.
 
     A moment is when the sensor fails, and when the nearly full battery is unplugged, if ever.
     """
     kind, peaks = HostController(project), {}
-    plant = sim.CAREFUL.changed(battery_v=0.975 * project.config.battery.max_v)
+    plant = plant.changed(battery_v=0.975 * project.config.battery.max_v)
     channels = [c for c in fitted_channels(project.config) if c.unit in ("V", "A")]
     for channel, (how, failure), light, (fails_s, unplugged_s) in product(
         channels, FAILURES.items(), lights, moments
