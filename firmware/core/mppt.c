@@ -131,14 +131,16 @@ static void cross_check(mppt_t *m)
     const mppt_settings_t *c = mppt_settings_of(m);
     mppt_finding_t finding = mppt_plausibility_step(&m->plausibility, c, m->schedule.gains,
                                                     &m->sensors, &m->observer, &m->modulator);
-    if (m->modulator.idle_ticks == DELIVERING_TICKS && m->limits.active == MPPT_LIMIT_NONE) {
+    bool outgrown = mppt_reading(&m->sensors, MPPT_V_PV) > m->proof.valid_to_mv;
+    if ((outgrown && m->proof.proven) ||
+        (m->modulator.idle_ticks == DELIVERING_TICKS && m->limits.active == MPPT_LIMIT_NONE)) {
         /* The panel has risen, perhaps far above where its reading was proven. */
         mppt_proof_start(&m->proof, c, &m->sensors);
     }
     if (!m->proof.proven && finding <= MPPT_FINDING_SUSPECT) {
         if (MPPT_HAS_CHARGER && m->supervisor.permit == MPPT_PERMIT_WAKE) { /* it should rise */
             m->proof.start_v_out_mv = mppt_reading(&m->sensors, MPPT_V_OUT);
-        } else if (m->turn == MPPT_TURN_SETTLE && rests_in_weak_light(m)) {
+        } else if (m->turn == MPPT_TURN_SETTLE && (outgrown || rests_in_weak_light(m))) {
             /* The panel rises, and a reading's error with it. */
             mppt_proof_set_margin(&m->proof, c, &m->sensors);
         }
@@ -151,6 +153,7 @@ static void cross_check(mppt_t *m)
     } else if (finding == MPPT_FINDING_WRONG_CURRENT) {
         mppt_trip(m, MPPT_FAULT_CURRENT_SENSOR);
     } else if (finding != MPPT_FINDING_NONE || stuck || m->sensors.jumped) {
+        m->proof.was_lifted |= m->sensors.jumped; /* unseen, if the output's reading fell */
         mppt_supervisor_restart(&m->supervisor);
     }
 }

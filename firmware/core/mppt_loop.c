@@ -24,7 +24,10 @@ int32_t mppt_loop_estimate(mppt_t *m, const mppt_sample_t *s)
         mppt_pace_drop(&m->pace, 0);
         return 0;
     }
-    if (m->plausibility.output_stuck || m->observer.v_out_q4 >= 16 * c->v_out_trip_mv) {
+    /* With the gates off, the panel may be far above a reading that seems stuck. */
+    bool lost = !m->modulator.on && m->sensors.channel[MPPT_V_PV].stillness_q12 >= MPPT_Q12 / 2;
+    if (lost || m->plausibility.output_stuck ||
+        m->observer.v_out_q4 >= 16 * c->v_out_trip_mv) {
         return 0;
     }
     if (MPPT_LOOP_READS_PANEL && m->plausibility.current_still) {

@@ -8,12 +8,14 @@ enum {
     MEAN_SHARE_Q12 = MPPT_Q12 / (MPPT_TICK_HZ / 400),
     AGREED_TICKS = 2 + MPPT_TICK_HZ / 1000,
     SPIKE_TICKS = 2,
+    SUNK_TICKS = MPPT_TICK_HZ / 10,
     BARRED_TICKS = 590 * MPPT_TICK_HZ
 };
 
 void mppt_proof_set_margin(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n)
 {
     int32_t v_pv_mv = mppt_max(mppt_reading(n, MPPT_V_PV), 0);
+    p->valid_to_mv = INT32_MAX;
     int32_t margin_mv = mppt_times(mppt_min(v_pv_mv, p->start_v_out_mv), MARGIN_Q12);
     p->margin_step_q8 = mppt_times(256 * margin_mv, CREEP_SHARE_Q12) + 1;
     int32_t off_mv = mppt_stage_off(v_pv_mv, p->start_v_out_mv) + c->diode_drop_mv;
@@ -27,6 +29,7 @@ void mppt_proof_start(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sens
     p->proven = false;
     p->mean_v_mv = n->channel[MPPT_V_PV].raw;
     p->agreed_ticks = p->continuous_ticks = p->flowing_ticks = 0;
+    p->sunk_ticks = 0;
     p->seen_charge = p->swing_q8 = 0;
 }
 
@@ -64,24 +67,28 @@ static bool current_is_unseen(mppt_proof_t *p, const mppt_settings_t *c, const m
 static mppt_finding_t creep(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n,
                             const mppt_observer_t *o, const mppt_modulator_t *m)
 {
-    if (p->margin_q8 < 256 * c->bias_limit_mv) { /* what is left is an ordinary error */
+    int32_t bias_q8 = mppt_max(o->bias_q8 - (o->bias_q8 >> 2), 0);
+    if (p->margin_q8 + bias_q8 < 256 * c->bias_limit_mv) { /* what is left is an ordinary error */
         p->margin_q8 = mppt_max(p->margin_q8 - p->margin_step_q8, 0);
         return MPPT_FINDING_NONE;
-    }
-    /* In weak light a sensor may miss what Cin gives, and then only its voltage sinks. */
-    bool sinks = o->sensed_ma < c->most_boundary_ma / 2 &&
-                 -o->v_error_q4 > 16 * (c->sinking_mv + n->channel[MPPT_V_PV].gate);
-    if (m->capped && !m->hurried) {
-        p->margin_q8 += sinks ? 2 * p->margin_step_q8 : -p->margin_step_q8;
-        p->margin_q8 = mppt_clamp(p->margin_q8, 1, 256 * c->v_pv_max_mv);
     }
     /* In a burst of sun, the panel's current fills Cin and never reaches the inductor. */
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     int32_t rise_mv = v_pv->raw - mppt_follow(&p->mean_v_mv, v_pv->raw, MEAN_SHARE_Q12);
     bool fills = MPPT_LOOP_READS_PANEL && rise_mv > 2 * c->v_rising_mv + (v_pv->gate >> 3);
+    /* A sensor may miss what Cin gives, and then only its voltage sinks. */
+    bool weak = o->sensed_ma < c->most_boundary_ma / 2;
+    int32_t sunk_mv = weak || !fills ? -(o->v_error_q4 >> 4) - v_pv->gate : 0;
+    bool sinks = sunk_mv > c->sinking_mv;
+    if ((m->capped && !m->hurried) || sunk_mv > 4 * c->sinking_mv) { /* a surge shows after it */
+        p->margin_q8 += sinks ? 2 * p->margin_step_q8 : -p->margin_step_q8;
+        p->margin_q8 = mppt_clamp(p->margin_q8, 1, 256 * c->v_pv_max_mv);
+        p->sunk_ticks = (int16_t)mppt_max(p->sunk_ticks + (sinks && !weak ? 4 : -1), 0);
+    }
     bool flows = !fills && o->sensed_ma > c->surely_continuous_ma + n->channel[MPPT_I_LOOP].gate;
     p->flowing_ticks = (uint8_t)(flows ? p->flowing_ticks + 1 : 0);
-    return p->flowing_ticks > SPIKE_TICKS ? MPPT_FINDING_WRONG_VOLTAGE : MPPT_FINDING_NONE;
+    bool wrong = p->flowing_ticks > SPIKE_TICKS || p->sunk_ticks > SUNK_TICKS;
+    return wrong ? MPPT_FINDING_WRONG_VOLTAGE : MPPT_FINDING_NONE;
 }
 
 MPPT_NOINLINE
@@ -91,6 +98,9 @@ mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const 
     if (current_is_unseen(p, c, n, o)) {
         return MPPT_FINDING_WRONG_CURRENT;
     }
+    int32_t v_pv_mv = mppt_reading(n, MPPT_V_PV);
+    int32_t nearby_mv = v_pv_mv + (v_pv_mv >> 3) + n->channel[MPPT_V_PV].gate;
+    p->valid_to_mv = mppt_min(p->valid_to_mv, nearby_mv);
     if (p->margin_q8 > 0) {
         if (c->v_out_start_mv > 0 && output_was_lifted(p, n)) {
             /* There is no battery or, the first time, perhaps one behind a precharge resistor. */
@@ -111,7 +121,12 @@ mppt_finding_t mppt_proof_step(mppt_proof_t *p, const mppt_settings_t *c, const 
     bool flows = unbiased && p->continuous_ticks == c->bias_patience_ticks &&
                  o->sensed_ma > c->surely_continuous_ma;
     p->proven = (p->agreed_ticks > AGREED_TICKS || flows) && p->seen_charge >= c->least_charge;
-    p->was_lifted = p->was_lifted && !p->proven;
+    if (p->proven) {
+        p->was_lifted = false;
+        /* Were the bias all the reading's gain, it would pass its limit above this. */
+        int32_t spent_q4 = mppt_divide(mppt_max(o->bias_q8 >> 4, 0), c->bias_limit_mv);
+        p->valid_to_mv = spent_q4 < 4 ? INT32_MAX : mppt_divide(16 * nearby_mv, spent_q4 + 1);
+    }
 
     /* With no battery and too low a reading, the output would be pumped up unseen. */
     bool falls_short = o->bias_q8 < -192 * c->bias_limit_mv ||

@@ -16,10 +16,12 @@ typedef enum {
 typedef struct {
     bool proven, was_lifted;
     uint8_t flowing_ticks;
+    int16_t sunk_ticks;
     int32_t margin_q8, margin_step_q8; /* mV by which the duty is held short */
     int32_t agreed_ticks, continuous_ticks;
     int32_t seen_charge, swing_q8; /* mA x ticks; and mV that Cin has moved without any */
     int32_t start_v_out_mv, mean_v_mv; /* the second is the panel's, over 2.5 ms */
+    int32_t valid_to_mv;               /* a higher panel's reading may be further off */
     int32_t barred_ticks; /* a start has lifted the output unproven; another would lift it more */
 } mppt_proof_t;
 

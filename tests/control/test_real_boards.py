@@ -10,7 +10,8 @@ from mpptgen.control import Fault, State
 from mpptgen.project import Project
 from mpptgen.sim import constant
 from mpptgen.toolchain.host import HostController
-from tests.support.endurance import on_random_board, sensor_failures
+from tests.support.drawn import drawn_project
+from tests.support.endurance import on_random_board, sensor_failures, with_failure
 from tests.support.stages import on_stage, over_trips
 
 
@@ -94,6 +95,28 @@ def test_an_undeclared_filter_costs_little_and_is_safe(reference_project, channe
 def test_any_one_failed_sensor_keeps_within_15_pct_of_the_trips(reference_project, stage, current):
     peaks = sensor_failures(on_stage(reference_project, stage, [current], battery_v=24))
     assert {name: peak for name, peak in peaks.items() if max(peak) > 1.15} == {}
+
+
+@pytest.mark.parametrize(
+    ("seed", "light"), [(900, 300), (900, 40), (915, 300), (922, 300), (934, 300), (944, 300)]
+)
+def test_a_low_panel_reading_causes_no_surge_in_a_small_inductor(tmp_path, seed, light):
+    project = drawn_project(seed, tmp_path)
+    assert max(with_failure(project, "v_pv", {"gain": 0.7}, light, 0.5)) < 1.15
+
+
+def test_a_stuck_panel_reading_causes_no_surge_after_a_rest(tmp_path):
+    assert max(with_failure(drawn_project(934, tmp_path), "v_pv", {"stuck": True}, 40, 0.5)) < 1.15
+
+
+def test_an_output_reading_that_falls_as_the_battery_goes_gets_one_start_only(tmp_path):
+    project = drawn_project(901, tmp_path)
+    assert max(with_failure(project, "v_out", {"gain": 0.7}, 1000, 0.5, 0.5)) < 1.15
+
+
+def test_a_stuck_panel_current_does_not_run_a_synchronous_stage_backwards(tmp_path):
+    project = drawn_project(926, tmp_path)
+    assert max(with_failure(project, "i_pv", {"stuck": True}, 1000, 0.5, plant=sim.IDEAL)) < 1.15
 
 
 @pytest.mark.parametrize("poa_global", [6, 25, 55, 200])

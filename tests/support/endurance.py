@@ -83,23 +83,31 @@ def on_random_board(reference, seed, duration_s):
     return project, sim.run_loop(project, HostController(project), scenario, plant, seed=seed)
 
 
-def sensor_failures(
-    project, lights=(1000, 40), moments=((0.2, None), (0.2, 0.2), (0, 0.3)), plant=sim.CAREFUL
+def with_failure(
+    project, quantity, failure, light, fails_s, unplugged_s=None, plant=sim.CAREFUL, controller=None
 ):
+    """The peaks over their trip levels as one sensor fails, with a nearly full battery."""
+    scenario = replace(sim.constant(light, 25, fails_s + 1.5), holds_charge=True)
+    scenario = scenario.at(fails_s, None, **{quantity: failure})
+    if unplugged_s is not None:
+        scenario = scenario.at(unplugged_s, battery_connected=False)
+    plant = plant.changed(battery_v=0.975 * project.config.battery.max_v)
+    run = sim.run_loop(project, controller or HostController(project), scenario, plant)
+    return over_trips(project, run)
+
+
+def sensor_failures(project, lights=(1000, 40), moments=((0.2, None), (0.2, 0.2), (0, 0.3))):
     """Each voltage and current failing in each way: {name: the peaks over their trip levels}.
 
-    A moment is when the sensor fails, and when the nearly full battery is unplugged, if ever.
+    A moment is when the sensor fails, and when the battery is unplugged, if ever.
     """
     kind, peaks = HostController(project), {}
-    plant = plant.changed(battery_v=0.975 * project.config.battery.max_v)
     channels = [c for c in fitted_channels(project.config) if c.unit in ("V", "A")]
     for channel, (how, failure), light, (fails_s, unplugged_s) in product(
         channels, FAILURES.items(), lights, moments
     ):
-        scenario = replace(sim.constant(light, 25, 1.6), holds_charge=True)
-        scenario = scenario.at(fails_s, None, **{channel.quantity: failure})
-        if unplugged_s is not None:
-            scenario = scenario.at(unplugged_s, battery_connected=False)
         name = f"{channel.about} {how} at {fails_s} s, {light} W/m², unplugged at {unplugged_s}"
-        peaks[name] = over_trips(project, sim.run_loop(project, kind.twin(), scenario, plant))
+        peaks[name] = with_failure(
+            project, channel.quantity, failure, light, fails_s, unplugged_s, controller=kind.twin()
+        )
     return peaks
