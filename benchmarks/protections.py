@@ -6,7 +6,8 @@ moving shade, with twice the noise, the battery at 44 and 56 V, and L and Cin ea
 
 On the `careful` plant with a nearly full battery, each voltage and current sensor sticks, opens,
 or reads 30 % low or high, in 40, 300 and 1,000 W/m²: from the start or while running, and with the
-battery unplugged then, later or never. The bucks charge 24 V.
+battery unplugged then, later or never. The bucks charge 24 V. The last row does the same on 60
+drawn designs that were not used in development.
 """
 
 from collections.abc import Iterable
@@ -14,9 +15,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from benchmarks.harness import Row
+from mpptgen.codegen.refusals import refusals
 from tests.support.designs import design
+from tests.support.drawn import drawn_project
 from tests.support.endurance import sensor_failures
 from tests.support.peaks import TOLERANCES, inductor_peak_a, unplugged_peak_v
 from tests.support.stages import STAGES, on_stage
@@ -46,3 +50,16 @@ def measure() -> Iterable[Row]:
                 f"A failed sensor, {stage} sensing the {current}: output and current over the trip"
             )
             yield Row(what, f"{volts:.2f}, {amps:.2f}")
+        drawn = Parallel(n_jobs=-1)(delayed(_drawn)(seed, folder) for seed in range(1200, 1260))
+        peaks = np.vstack(drawn)
+        volts, amps = peaks.max(axis=0)
+        over = f"{np.sum(peaks.max(axis=1) > 1.15)} of {len(peaks):,} runs are over 1.15"
+        yield Row("A failed sensor, drawn designs", f"{volts:.2f}, {amps:.2f}; {over}")
+
+
+def _drawn(seed, folder):
+    project = drawn_project(seed, folder)
+    if refusals(project.config, project.panel):
+        return np.empty((0, 2))
+    peaks = sensor_failures(project, (1000, 300, 40), ((0.5, None), (0.5, 0.5), (0, 0.3)))
+    return np.array(list(peaks.values()))

@@ -125,13 +125,20 @@ static bool rests_in_weak_light(const mppt_t *m)
            m->observer.sensed_ma < mppt_settings_of(m)->most_boundary_ma;
 }
 
+/* A current that still flows, or is read late, would fail a new test. */
+static bool has_outgrown_proof(const mppt_t *m)
+{
+    return mppt_reading(&m->sensors, MPPT_V_PV) > m->proof.valid_to_mv && !m->observer.continuous &&
+           m->observer.sensed_ma < mppt_settings_of(m)->surely_continuous_ma;
+}
+
 /* After a jump, either the wiring or a sensor has changed: a new start finds out which. */
 static void cross_check(mppt_t *m)
 {
     const mppt_settings_t *c = mppt_settings_of(m);
     mppt_finding_t finding = mppt_plausibility_step(&m->plausibility, c, m->schedule.gains,
                                                     &m->sensors, &m->observer, &m->modulator);
-    bool outgrown = mppt_reading(&m->sensors, MPPT_V_PV) > m->proof.valid_to_mv;
+    bool outgrown = has_outgrown_proof(m);
     if ((outgrown && m->proof.proven) ||
         (m->modulator.idle_ticks == DELIVERING_TICKS && m->limits.active == MPPT_LIMIT_NONE)) {
         /* The panel has risen, perhaps far above where its reading was proven. */

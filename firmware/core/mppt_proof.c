@@ -67,20 +67,23 @@ static bool current_is_unseen(mppt_proof_t *p, const mppt_settings_t *c, const m
 static mppt_finding_t creep(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sensors_t *n,
                             const mppt_observer_t *o, const mppt_modulator_t *m)
 {
+    bool binds = m->capped && !m->hurried;
     int32_t bias_q8 = mppt_max(o->bias_q8 - (o->bias_q8 >> 2), 0);
     if (p->margin_q8 + bias_q8 < 256 * c->bias_limit_mv) { /* what is left is an ordinary error */
-        p->margin_q8 = mppt_max(p->margin_q8 - p->margin_step_q8, 0);
+        p->margin_q8 = mppt_max(p->margin_q8 - (binds || o->continuous ? p->margin_step_q8 : 0), 0);
         return MPPT_FINDING_NONE;
     }
     /* In a burst of sun, the panel's current fills Cin and never reaches the inductor. */
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     int32_t rise_mv = v_pv->raw - mppt_follow(&p->mean_v_mv, v_pv->raw, MEAN_SHARE_Q12);
     bool fills = MPPT_LOOP_READS_PANEL && rise_mv > 2 * c->v_rising_mv + (v_pv->gate >> 3);
-    /* A sensor may miss what Cin gives, and then only its voltage sinks. */
+    /* A sensor may miss what Cin gives, and then only its voltage sinks. Large pulses sink it a
+     * little too, if L is smaller than declared. */
     bool weak = o->sensed_ma < c->most_boundary_ma / 2;
-    int32_t sunk_mv = weak || !fills ? -(o->v_error_q4 >> 4) - v_pv->gate : 0;
+    int32_t sunk_mv = -(o->v_error_q4 >> 4) - v_pv->gate;
+    sunk_mv = weak ? sunk_mv : fills ? 0 : sunk_mv >> 1;
     bool sinks = sunk_mv > c->sinking_mv;
-    if ((m->capped && !m->hurried) || sunk_mv > 4 * c->sinking_mv) { /* a surge shows after it */
+    if (binds || sunk_mv > 2 * c->sinking_mv) { /* a surge shows after it */
         p->margin_q8 += sinks ? 2 * p->margin_step_q8 : -p->margin_step_q8;
         p->margin_q8 = mppt_clamp(p->margin_q8, 1, 256 * c->v_pv_max_mv);
         p->sunk_ticks = (int16_t)mppt_max(p->sunk_ticks + (sinks && !weak ? 4 : -1), 0);

@@ -85,3 +85,9 @@ def test_any_filters_trip_nothing_and_keep_near_the_trip_level(reference_project
     assert max(max(over_trips(project, run)) for run in runs) < (1.2 if design else 1.15)
     assert not any(run.trips for run in runs)
     assert np.mean([run.efficiency for run in runs]) > 0.8
+
+
+@pytest.mark.parametrize(("design", "plant"), [(486, 49_736), (512, 50_245)])
+def test_a_smaller_inductor_is_not_taken_for_a_failed_sensor(tmp_path, design, plant):
+    (run,) = runs_with_late_sensors(drawn_project(design, tmp_path), [plant])
+    assert not run.trips
