@@ -4,8 +4,8 @@ the simulator's plants. The config declares the plant's sensor filters.
 The hybrid runs on its defaults, the same for every plant. Each rival has the same voltage loop,
 protections, plant and noise, and is tuned for each plant by `python -m benchmarks.rivals`, which
 scales its main settings one at a time while the loss falls. Plain dP-P&O is tuned for even light
-alone. "No net" is `hybrid-constant`. The hybrid's defaults were set on seeds below 100, and every
-figure here is on seed 100 and up.
+alone. "No net" is `hybrid-constant`, and in even light it goes without what was tuned for shade.
+The hybrid's defaults were set on seeds below 100, and every figure here is on seed 100 and up.
 
 Losses are given as mean: static / ramps / steps / shade / clouds / spots / still. Shade, spots and
 still last 20 minutes each, and the others 2, but for clouds: the first 10 minutes of the measured
@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.harness import DATA_DIR, Row
+from benchmarks.rivals import WATCHING
 from mpptgen import sim
 from mpptgen.weather import read_weather
 from tests.support.designs import design
@@ -69,6 +70,10 @@ def _plant(project, suite, even, name) -> Iterator[Row]:
         runs = even if tracker == "dpo" else suite
         theirs = losses_pct(project, runs, plant, tracker, rivals[tracker], SEED)
         yield _beside(f"`{name}`, beside {what}", part(ours), part(theirs))
+    following = {
+        key: value for key, value in rivals["hybrid-constant"].items() if key not in WATCHING
+    }
+    theirs = losses_pct(project, even, plant, "hybrid-constant", following, SEED)
     yield _beside(f"`{name}`, beside no net, in even light", _even(ours), _even(theirs))
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from threading import Lock
 from typing import Any
 
 from mpptgen.errors import InputError
@@ -12,6 +13,7 @@ from mpptgen.hardware.chips.family import FAMILY_NAMES, Family, family_of
 FLASH_ORIGIN, RAM_ORIGIN = 0x0800_0000, 0x2000_0000
 _NAME_LETTERS = len("STM32G474RE")  # what follows names the package and the temperature range
 _LINE_LETTERS = len("STM32G474")
+_PARSING = Lock()  # lxml fails if two threads load their first schema at once
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,8 @@ def _parts(prefix: str) -> list[Any]:
     family, line = prefix[:7].lower(), prefix[7:].lower()
     folder = files("modm_devices") / "resources" / "devices" / "stm32"
     names = [f.name for f in folder.iterdir() if re.match(rf"{family}-(\w\w_)*{line}", f.name)]
-    return [part for n in names for part in DeviceParser().parse(str(folder / n)).get_devices()]
+    with _PARSING:
+        return [part for n in names for part in DeviceParser().parse(str(folder / n)).get_devices()]
 
 
 def _pads(gpio: dict[str, Any]) -> dict[str, str]:
