@@ -4,8 +4,10 @@ the simulator's plants. The config declares the plant's sensor filters.
 The hybrid runs on its defaults, the same for every plant. Each rival has the same voltage loop,
 protections, plant and noise, and is tuned for each plant by `python -m benchmarks.rivals`, which
 scales its main settings one at a time while the loss falls. Plain dP-P&O is tuned for even light
-alone. "No net" is `hybrid-constant`, and in even light it goes without what was tuned for shade.
+alone. "No net" is `hybrid-constant`, and in even light it may drop what was tuned for shade.
 The hybrid's defaults were set on seeds below 100, and every figure here is on seed 100 and up.
+That search ends in different places from different starts. Of three runs of it, the settings that
+lose least here are kept, which favours the rivals.
 
 Losses are given as mean: static / ramps / steps / shade / clouds / spots / still. Shade, spots and
 still last 20 minutes each, and the others 2, but for clouds: the first 10 minutes of the measured
@@ -73,8 +75,9 @@ def _plant(project, suite, even, name) -> Iterator[Row]:
     following = {
         key: value for key, value in rivals["hybrid-constant"].items() if key not in WATCHING
     }
-    theirs = losses_pct(project, even, plant, "hybrid-constant", following, SEED)
-    yield _beside(f"`{name}`, beside no net, in even light", _even(ours), _even(theirs))
+    unwatched = losses_pct(project, even, plant, "hybrid-constant", following, SEED)
+    better = min(_even(theirs), _even(unwatched), key=lambda losses: losses["mean"])
+    yield _beside(f"`{name}`, beside no net, in even light", _even(ours), better)
 
 
 def _beside(what, ours, theirs) -> Row:
