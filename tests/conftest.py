@@ -1,5 +1,6 @@
 import dataclasses
 import os
+import signal
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,6 +9,9 @@ import pytest
 
 from mpptgen.config import Config
 from mpptgen.project import Project
+
+# A shell's background job ignores Ctrl-C, and the programs that the tests stop would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 DATA_DIR = Path(os.environ.get("MPPTGEN_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
