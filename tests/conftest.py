@@ -1,7 +1,7 @@
 import dataclasses
 import os
-import signal
 import shutil
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
