@@ -6,8 +6,8 @@ moving shade, with twice the noise, the battery at 44 and 56 V, and L and Cin ea
 
 On the `careful` plant with a nearly full battery, each voltage and current sensor sticks, opens,
 or reads 30 % low or high, in 40, 300 and 1,000 W/m²: from the start or while running, and with the
-battery unplugged then, later or never. The bucks charge 24 V. The last row does the same on 60
-drawn designs that were not used in development.
+battery unplugged then, later or never. The bucks charge 24 V. The last row has 60 drawn designs
+that were not used in development, at three of those six pairs of moments.
 """
 
 from collections.abc import Iterable

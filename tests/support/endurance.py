@@ -87,7 +87,7 @@ def with_failure(
     project, quantity, failure, light, fails_s, unplugged_s=None, plant=sim.CAREFUL, controller=None
 ):
     """The peaks over their trip levels as one sensor fails, with a nearly full battery."""
-    scenario = replace(sim.constant(light, 25, fails_s + 1.5), holds_charge=True)
+    scenario = replace(sim.constant(light, 25, max(fails_s + 1.5, 1.6)), holds_charge=True)
     scenario = scenario.at(fails_s, None, **{quantity: failure})
     if unplugged_s is not None:
         scenario = scenario.at(unplugged_s, battery_connected=False)
