@@ -6,8 +6,10 @@ from itertools import accumulate
 
 from mpptgen.hardware.boards.pins import TIMER_OUTPUTS
 from mpptgen.hardware.chips import load_chip
+from mpptgen.hardware.chips.chip import FLASH_ORIGIN
 
 CRYSTALS_HZ = (8_000_000, 12_000_000, 16_000_000, 24_000_000)
+IMAGE_ROOM_BYTES = 40 * 1024
 
 
 def random_board(chip, seed, synchronous):
@@ -41,7 +43,9 @@ def _draw(mcu, rng, synchronous):
     if family.reference_buffer_v and mcu.has_reference_pin and rng.random() < 0.5:
         keys |= {"reference": "internal", "reference_v": rng.choice(family.reference_buffer_v)}
     if mcu.flash_bytes >= 128 * 1024:
-        keys["bootloader_bytes"] = rng.choice(list(accumulate(mcu.page_bytes, initial=0))[:5:2])
+        most = min(mcu.record_addresses) - FLASH_ORIGIN - IMAGE_ROOM_BYTES
+        sizes = list(accumulate(mcu.page_bytes, initial=0))[:5:2]
+        keys["bootloader_bytes"] = rng.choice([size for size in sizes if size <= most])
 
     outputs = mcu.pins_of(f"{timer}_{TIMER_OUTPUTS}")
     pins["gate"] = take(p for p, name in outputs.items() if timer[0] == "T" or name[-1] == "1")
