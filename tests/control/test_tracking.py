@@ -34,6 +34,13 @@ def test_a_hill_climber_needs_its_sweeps_to_find_the_peak_in_shade(reference_pro
     assert loss_pct(reference_project, scenario, f"{rule}-sweep") < 2
 
 
+def test_a_sweep_that_outruns_the_panel_still_reaches_the_lowest_peak(reference_project):
+    scenario = sim.constant(800, 45, 12, [1, 0.15, 0.15], settle_s=2)
+    hasty = {"sweep_mv_per_tick": 2000}
+    result = sim.simulate(reference_project, scenario, "po-sweep", settings=hasty)
+    assert result.efficiency > 0.97
+
+
 @pytest.mark.parametrize("rule", ["po", "inc", "dpo"])
 def test_sweeps_do_not_chase_each_other_in_weak_light(reference_project, rule):
     assert loss_pct(reference_project, sim.constant(30, 25, 15, settle_s=5), f"{rule}-sweep") < 2
@@ -78,7 +85,8 @@ def test_dp_po_is_not_fooled_by_a_ramp_that_fools_po(reference_project):
 def test_the_hybrid_ends_on_the_global_peak_however_shade_moves(
     reference_project, before, after, span_s
 ):
-    scenario = replace(changing(before, after, span_s), settle_s=4 + span_s)
+    # A bypassed substring brightens with no sign, and waits for the next timed probe.
+    scenario = replace(changing(before, after, span_s), settle_s=6 + span_s)
     assert loss_pct(reference_project, scenario) < 0.3
 
 

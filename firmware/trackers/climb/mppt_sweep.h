@@ -7,7 +7,7 @@
 typedef struct {
     int32_t direction; /* +1, -1, or 0 when there is no sweep */
     int32_t v_ref_mv, best_v_mv, best_power;
-    int32_t ticks_at_end;
+    int32_t reached_mv, ticks_at_end; /* the furthest that the panel has got, and how long ago */
 } mppt_sweep_t;
 
 void mppt_sweep_start(mppt_sweep_t *w, int32_t v_home_mv, int32_t home_power);
