@@ -1,8 +1,9 @@
 """Tune the rivals of the tracking benchmark: `python -m benchmarks.rivals [PLANT ...]`.
 
 One setting at a time is scaled up or down for as long as the loss falls, as the hybrid's defaults
-were found. The search is greedy, so it begins at the better of a fresh start and the stored
-settings. `tune` needs far longer trials to do as well, since the losses in shade are rare events.
+were found. The search is greedy, so it begins at the best of the defaults, what suited even light
+and the stored settings. `tune` needs far longer trials to do as well, since the losses in shade
+are rare events.
 """
 
 import sys
@@ -62,7 +63,8 @@ def tuned_for(
     even, whole = (family_suite(project, SEED, EVEN_S, shaded_s) for shaded_s in (0, SHADED_S))
 
     def tuned(suite, tracker, start, factors):
-        return descend(project, plant, suite, tracker, [start, stored.get(tracker, {})], factors)
+        starts = [{}, start, stored.get(tracker, {})]
+        return descend(project, plant, suite, tracker, starts, factors)
 
     climber = tuned(even, "dpo", {}, CLIMBING)
     no_net = tuned(even, "hybrid-constant", {}, FOLLOWING)

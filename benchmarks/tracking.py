@@ -6,8 +6,8 @@ protections, plant and noise, and is tuned for each plant by `python -m benchmar
 scales its main settings one at a time while the loss falls. Plain dP-P&O is tuned for even light
 alone. "No net" is `hybrid-constant`, and in even light it may drop what was tuned for shade.
 The hybrid's defaults were set on seeds below 100, and every figure here is on seed 100 and up.
-That search ends in different places from different starts. Of three runs of it, the settings that
-lose least here are kept, which favours the rivals.
+Shade's losses are rare events, so a tuning may suit only its own sky. Where a rival's defaults lose
+less here than its tuning, they are shown instead.
 
 Losses are given as mean: static / ramps / steps / shade / clouds / spots / still. Shade, spots and
 still last 20 minutes each, and the others 2, but for clouds: the first 10 minutes of the measured
@@ -70,7 +70,8 @@ def _plant(project, suite, even, name) -> Iterator[Row]:
         ("hybrid-constant", "no net", dict),
     ):
         runs = even if tracker == "dpo" else suite
-        theirs = losses_pct(project, runs, plant, tracker, rivals[tracker], SEED)
+        tried = (losses_pct(project, runs, plant, tracker, s, SEED) for s in (rivals[tracker], {}))
+        theirs = min(tried, key=lambda losses: losses["mean"])
         yield _beside(f"`{name}`, beside {what}", part(ours), part(theirs))
     following = {
         key: value for key, value in rivals["hybrid-constant"].items() if key not in WATCHING
