@@ -31,6 +31,10 @@ static void start(void)
     restart_begin(&converter);
 }
 
+/* Nearly all that is outside the tick is inlined here, and none of it is in a hurry. */
+#ifdef __clang__
+__attribute__((minsize))
+#endif
 int main(void)
 {
     uint32_t fed_at_ticks = 0;

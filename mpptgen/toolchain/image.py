@@ -109,9 +109,12 @@ def link_image(
         if not overflows:
             raise
         region, excess_bytes = overflows[-1]
+        beside = ""
+        if region == "FLASH" and isinstance(board, Board) and board.bootloader_bytes:
+            beside = f". The board's bootloader_bytes take {board.bootloader_bytes:,} of it"
         raise CheckFailed(
             f"the firmware is {int(excess_bytes):,} bytes too large for the {board.chip}'s "
-            f"{region}: {SMALLER_NET}"
+            f"{region}: {SMALLER_NET}{beside}"
         ) from None
     return write_atomic(path, elf.content)
 

@@ -54,6 +54,7 @@ def test_the_image_is_small_and_has_no_float(project, board):
     names = [symbol.name for symbol in Elf(image.elf.read_bytes()).symbols]
     assert "mppt_step" in names
     assert not [name for name in names if name.startswith(("__aeabi_f", "__aeabi_d"))]
+    assert "__aeabi_memclr8" not in names, "zig's own library takes a second link"
 
 
 @pytest.mark.parametrize("board", ["nucleo-g071rb", "nucleo-f446re"])

@@ -38,6 +38,9 @@ __attribute__((used, noinline)) void *memset(void *to, int value, size_t size)
     return to;
 }
 
+/* The name that clang calls under -flto. Without it, zig would build and link its own library. */
+__attribute__((used)) void __aeabi_memclr4(void *to, size_t size) { memset(to, 0, size); }
+
 /* Naked, so that nothing is pushed before the family has woken its RAM. */
 __attribute__((naked)) void Reset_Handler(void) { __asm__ volatile(WAKE_RAM "bl run_main"); }
 
