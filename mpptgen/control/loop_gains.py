@@ -33,6 +33,8 @@ LEVELS = (
 QUICKEST_RAD_S = 8e3  # a quicker loop would gain nothing, unless the LC itself is quicker
 CLEAN_NOISE = 0.008  # of Imp: a noisier current is trusted less
 MOST_PANEL_SIEMENS = 4.0  # more, through Cin's resistance, would shake a current at its limit
+MOST_STIRRING = 6e-4  # the bias's gain, times the square of that noise's current over Imp
+CALM_BIAS_GAIN = 0.035  # less would leave the loop too slow
 SHARES = ("voltage_by_voltage", "current_by_current", "panel_by_current", "ceiling_share")
 MOST_SENSITIVITY = 1.9  # at the duty: a phase margin of 30° or more
 POPULATION = 24
@@ -153,6 +155,11 @@ def _bounds(circuit: LoopCircuit, task: LoopTask, level: Uncertainty) -> tuple[A
             bias_by_current=0.02 * dead_beat_ohm * i_trust**2,
         )
         highest = highest._replace(current=0.62 * dead_beat_ohm)
+    if circuit.is_damped and not sensed:
+        # The bias sums the voltage's noise, which a stiff LC turns into current.
+        stirred = task.noise_v * np.sqrt(circuit.c_in_f / circuit.inductance_h) * circuit.share
+        calm = max(MOST_STIRRING * (task.i_mp_a / max(stirred, 1e-9)) ** 2, CALM_BIAS_GAIN)
+        highest = highest._replace(bias_by_voltage=min(highest.bias_by_voltage, calm))
     if circuit.is_damped and sensed:
         # A loop can steer the voltage with both currents' estimates far out, but not hold a limit.
         lowest = lowest._replace(

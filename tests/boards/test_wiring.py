@@ -58,7 +58,7 @@ def test_a_pin_may_go_by_its_label_on_the_arduino_connector():
         ),
         ({"sensors": {"adc_bits": 10}}, "12 bits"),
         ({"converter": {"switching_hz": 105_000}}, "multiple of converter.tick_hz"),
-        ({"converter": {"switching_hz": 500_000}}, "only up to 373333 Hz"),
+        ({"converter": {"switching_hz": 500_000}}, "only up to 401333 Hz"),
     ],
 )
 def test_what_the_board_cannot_do_is_refused_with_the_cause(sections, cause):

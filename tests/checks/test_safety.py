@@ -9,6 +9,7 @@ from mpptgen.checks.safety import check_safety
 from mpptgen.codegen import portable_sources
 from mpptgen.config import Config
 from mpptgen.errors import InputError
+from mpptgen.hardware.boards import wire
 from mpptgen.project import Project
 from mpptgen.toolchain.host import HostController
 from tests.support.edits import around_the_step, replaced, setting
@@ -96,3 +97,5 @@ def test_a_ringing_lc_stays_under_its_trip_level_when_the_battery_comes_back(nam
     assert result.peak_i_inductor <= project.config.limits.i_pv_trip_a
     assert not result.trips
     assert result.efficiency > 0.75
+    wire(project.config)  # its board can sample that fast
+    assert [check.found for check in check_safety(project).checks if not check.passed] == []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mpptgen.errors import InputError
 from mpptgen.hardware.boards.board import Board
 
-_SCAN_SHARE_OF_PERIOD = 0.8
+_SCAN_SHARE_OF_PERIOD = 0.86  # the rest covers the trigger's latency, of a few ADC cycles
 _LONGEST_USEFUL_SAMPLE_S = 0.75e-6  # longer would push the later channels away from mid-pulse
 RIPPLING = "i_inductor"  # only in the middle of the pulse does it show its mean
 
