@@ -70,8 +70,9 @@ static bool voltages_disagree(mppt_plausibility_t *p, const mppt_settings_t *c,
 
 /* With the battery gone, the output runs away within a few ticks. */
 static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
-                         const mppt_channel_t *v_pv, const mppt_observer_t *o)
+                         const mppt_sensors_t *n, const mppt_observer_t *o)
 {
+    const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     p->unseen_rise_mv += (o->unexplained_mv - p->unseen_rise_mv) >> RISE_SHIFT;
     /* What a cut of the current left in the bias is forgiven: no second cut could clear it. */
     int32_t usual_q8 = o->continuous ? o->lasting_bias_q8 : o->bias_q8;
@@ -81,8 +82,11 @@ static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
     }
     p->still_bias_q8 = mppt_max(p->still_bias_q8, usual_q8);
     int32_t rise_mv = p->unseen_rise_mv + ((p->still_bias_q8 - o->bias_q8) >> 8);
+    /* The longer a noisy reading has stood still, the less of a rise it takes. */
+    int32_t trust_q12 = MPPT_Q12 - n->channel[MPPT_V_OUT].stillness_q12;
+    bool risen = rise_mv > (g->unseen_rise_mv * trust_q12) >> 12;
     /* It lifts the panel. A falling panel whose reading lags would look the same otherwise. */
-    if (rise_mv > g->unseen_rise_mv && !p->output_stuck && v_pv->change + v_pv->last_change >= 0) {
+    if (risen && !p->output_stuck && v_pv->change + v_pv->last_change >= 0) {
         p->output_stuck = true;
         p->still_ticks = 0;
     }
@@ -143,7 +147,7 @@ mppt_finding_t mppt_plausibility_step(mppt_plausibility_t *p, const mppt_setting
                                       const mppt_observer_t *o, const mppt_modulator_t *m)
 {
     watch_progress(p, c, o->v_pv_q4 >> 4, m);
-    watch_output(p, g, &n->channel[MPPT_V_PV], o);
+    watch_output(p, g, n, o);
     if (voltages_disagree(p, c, o)) {
         return MPPT_FINDING_WRONG_VOLTAGE;
     }

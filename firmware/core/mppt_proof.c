@@ -33,10 +33,11 @@ void mppt_proof_start(mppt_proof_t *p, const mppt_settings_t *c, const mppt_sens
     p->seen_charge = p->swing_q8 = 0;
 }
 
-/* By 8 %: more than an inverter's ripple, from trough to crest. It stays so down to 4 %. */
+/* By 8 %: more than an inverter's ripple, from trough to crest. Half of that will do where there is
+ * reason to expect it, and it stays so until half is gone. */
 static bool output_was_lifted(const mppt_proof_t *p, const mppt_sensors_t *n)
 {
-    int32_t lift_mv = (p->start_v_out_mv * 5) >> (p->barred_ticks > 0 ? 7 : 6);
+    int32_t lift_mv = (p->start_v_out_mv * 5) >> (6 + p->was_lifted + (p->barred_ticks > 0));
     return mppt_reading(n, MPPT_V_OUT) - p->start_v_out_mv > lift_mv;
 }
 
@@ -80,10 +81,13 @@ static mppt_finding_t creep(mppt_proof_t *p, const mppt_settings_t *c, const mpp
     /* A sensor may miss what Cin gives, and then only its voltage sinks. Large pulses sink it a
      * little too, if L is smaller than declared. */
     bool weak = o->sensed_ma < c->most_boundary_ma / 2;
-    int32_t sunk_mv = -(o->v_error_q4 >> 4) - v_pv->gate;
+    int32_t noise_mv = mppt_times(v_pv->gate, (MPPT_Q12 + c->channel[MPPT_V_PV].lead_q12) >> 1);
+    int32_t sunk_mv = -(o->v_error_q4 >> 4) - noise_mv;
     sunk_mv = weak ? sunk_mv : fills ? 0 : sunk_mv >> 1;
     bool sinks = sunk_mv > c->sinking_mv;
-    if (binds || sunk_mv > 2 * c->sinking_mv) { /* a surge shows after it */
+    /* A surge shows after it, so the margin is spent only on a duty that has been seen to act. */
+    p->bound_ticks = (uint8_t)(m->capped ? mppt_min(p->bound_ticks + 1, c->showing_ticks) : 0);
+    if (binds ? sinks || p->bound_ticks == c->showing_ticks : sunk_mv > 2 * c->sinking_mv) {
         p->margin_q8 += sinks ? 2 * p->margin_step_q8 : -p->margin_step_q8;
         p->margin_q8 = mppt_clamp(p->margin_q8, 1, 256 * c->v_pv_max_mv);
         p->sunk_ticks = (int16_t)mppt_max(p->sunk_ticks + (sinks && !weak ? 4 : -1), 0);

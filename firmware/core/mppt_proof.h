@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     bool proven, was_lifted;
-    uint8_t flowing_ticks;
+    uint8_t flowing_ticks, bound_ticks;
     int16_t sunk_ticks;
     int32_t margin_q8, margin_step_q8; /* mV by which the duty is held short */
     int32_t agreed_ticks, continuous_ticks;

@@ -22,7 +22,8 @@ SLOW_LAG_S = 4.5e-4  # undeclared: it calls for the last level, and half of it f
 
 def loop_settings(hardware: Hardware) -> Settings:
     levels = [_gains(hardware, level, gains) for level, gains in enumerate(hardware.loop.levels)]
-    settings = _model(hardware) | _pace(hardware) | array("gains", levels)
+    settings = _model(hardware) | _sinking(hardware) | _pace(hardware)
+    settings |= array("gains", levels)
     if any(abs(s.value) > MOST_GAIN for name, s in settings.items() if "_q1" in name):
         converter = hardware.config.converter
         raise InputError(
@@ -66,7 +67,7 @@ def _model(hardware: Hardware) -> Settings:
     follows /= 1 + circuit.lead_ticks(circuit.v_filter_s) / 3
     # Nor so quick that half a percent of noise on that reading would stir a small inductor much.
     stirred_ma = 5 * config.battery.nominal_v * hardware.shares[1] * response[1, 1]
-    follows = min(follows, max(0.02 * trip_ma / stirred_ma, follows / 2))
+    follows = min(follows, max(0.016 * trip_ma / stirred_ma, follows / 3))
     return {
         "resistance_q12": fixed(Q12 * circuit.resistance_ohm, "in the inductor's path, ohm"),
         "inductance_q12": fixed(
@@ -85,7 +86,6 @@ def _model(hardware: Hardware) -> Settings:
             0.025 * (2 * trip_ma if circuit.measures_inductor else swing_mv) + 3 * _noise(hardware),
             "an innovation that proves the readings",
         ),
-        "sinking_mv": fixed(0.05 * swing_mv, "one that shows a current where none should flow"),
         "per_output_q12": fixed(Q12 / hardware.shares[1], "inductor over output current"),
         "span_shift": fixed(max(math.ceil(math.log2(highest_mv)) - 17, 0), "fits mV in 17 bits"),
         "ripple_q12": fixed(
@@ -103,6 +103,21 @@ def _model(hardware: Hardware) -> Settings:
         "most_trim_ma": fixed(boundary_ma + 0.03 * sensed_ma, "error of a discontinuous current"),
         "peak_inductor_ma": fixed(peak_ma, "the most that is asked for"),
         "braking_ma": fixed((limit_ma + peak_ma) / 2, "a reading above this lowers the duty"),
+    }
+
+
+def _sinking(hardware: Hardware) -> Settings:
+    """A current that should not flow yet. With the panel's sensor alone, only Cin shows it."""
+    circuit, (trip_ma, swing_mv) = hardware.circuit, _swing(hardware)
+    sinking_mv, showing_ticks = 0.05 * swing_mv, 1.0
+    if not circuit.measures_inductor:
+        stray_ma = max(0.08 * trip_ma, 0.3 * 1000 * hardware.stage.ripple_a)  # L may be smaller
+        drawn_mv = stray_ma * circuit.share * circuit.tick_s / circuit.c_in_f
+        sinking_mv = min(sinking_mv, drawn_mv / hardware.loop.levels[0].voltage_by_voltage)
+        showing_ticks = min(1 / (circuit.ring_rad * circuit.share), hardware.ticks(4e-4))
+    return {
+        "sinking_mv": fixed(sinking_mv, "an innovation that shows a stray current"),
+        "showing_ticks": fixed(max(math.floor(showing_ticks), 1), "for that current to build up"),
     }
 
 

@@ -16,6 +16,8 @@ MOST_PEAK_OVER_TRIP = 1.15
 LOWEST_C_OUT_SHARE = 0.9
 # From the opening of the battery until the gates are off: with sound sensors, and a stuck one.
 DELAY_TICKS, BLIND_DELAY_TICKS = 2.2, 4.5
+# The stage's law cannot check a discontinuous current: there, only stillness shows a stuck reading.
+STILLNESS_TICKS = 20
 # How far the input LC may ring in a tick.
 LEAST_RING_RAD, BEST_RING_RAD, MOST_DAMPED_RAD = 0.01, 0.8, 1.05
 
@@ -38,6 +40,17 @@ def bounds_the_output(stage: Stage, tick_hz: float, delay_ticks: float, c_out_uf
     delay_s = delay_ticks / tick_hz + 0.5e-6 * stage.config.sensors.v_filter_us
     peak_v = stage.unplugged_peak_v(delay_s, LOWEST_C_OUT_SHARE * c_out_uf)
     return peak_v <= MOST_PEAK_OVER_TRIP * stage.config.limits.v_out_trip_v
+
+
+def _bounds_it_blind(stage: Stage, tick_hz: float) -> bool:
+    """The same if the output's reading sticks at that moment, at full power or in weaker light."""
+    config, c_out_uf = stage.config, stage.config.converter.c_out_uf
+    share = stage.shares(float(stage.duty(stage.peak[0], config.limits.v_out_limit_v)))[1]
+    pumped_uc = 1e6 * share * stage.ripple_a / 2 * STILLNESS_TICKS / tick_hz
+    peak_v = config.limits.v_out_limit_v + pumped_uc / (LOWEST_C_OUT_SHARE * c_out_uf)
+    return peak_v <= MOST_PEAK_OVER_TRIP * config.limits.v_out_trip_v and bounds_the_output(
+        stage, tick_hz, BLIND_DELAY_TICKS, c_out_uf
+    )
 
 
 def _worst_tick_instructions(stage: Stage) -> int:
@@ -73,7 +86,7 @@ def chosen_tick_hz(stage: Stage) -> int:
             not bounds_the_output(stage, tick_hz, DELAY_TICKS, c_out_uf),
             max(2 * LEAST_RING_RAD - ring / tick_hz, 0),
             ring / tick_hz > MOST_DAMPED_RAD,
-            not bounds_the_output(stage, tick_hz, BLIND_DELAY_TICKS, c_out_uf) and 1 / tick_hz,
+            not _bounds_it_blind(stage, tick_hz) and 1 / tick_hz,
             max(ring / tick_hz - BEST_RING_RAD, 0),
             tick_hz < USUAL_HZ,
             abs(tick_hz - USUAL_HZ),
