@@ -129,7 +129,7 @@ def _lookout(hardware: Hardware) -> Settings:
         "patience_q8": tunable(300, 64, 1024, "a smaller one waits 1000 x this x a probe's cost"),
         "rest_ms": tunable(30, 5, 200, "least time between probes"),
         "alert_ms": tunable(250, 50, 1000, "from a move to another peak to the next probe"),
-        "quiet_ms_per_us_q4": tunable(160, 16, 400, "time between probes, over their cost ..."),
+        "quiet_ms_per_us_q4": tunable(256, 16, 400, "time between probes, over their cost ..."),
         "up_ms": tunable(700, 100, 3000, "... but at least this, upward"),
         "down_ms": tunable(15_000, 1000, 60_000, "... and downward"),
     }
