@@ -10,6 +10,8 @@ from mpptgen.codegen.stm32 import stm32_sources
 from mpptgen.hil import run_hil
 from mpptgen.toolchain.zig import write_sources
 
+pytestmark = pytest.mark.thorough
+
 
 def run(folder, *command):
     for program in ("arm-none-eabi-gcc", command[0]):

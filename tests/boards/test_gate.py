@@ -49,6 +49,7 @@ def test_the_adc_is_triggered_in_the_middle_of_the_pulse(bench):
     assert bench.chip.timer.trigger_share() == pytest.approx(bench.gate / 2, abs=half_a_count)
 
 
+@pytest.mark.thorough
 def test_a_tick_is_as_long_as_the_config_says(bench, other_bench):
     for chip in (bench.chip, other_bench.chip):
         tick_cycles = chip.sampler.periods_per_tick * chip.sampler.period_cycles

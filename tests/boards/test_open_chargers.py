@@ -20,6 +20,8 @@ from mpptgen.toolchain.host import HostController
 from mpptgen.toolchain.image import compile_image
 from tests.support.bench import Bench
 
+pytestmark = pytest.mark.thorough
+
 LIBRE_SOLAR, OPEN_SEC = CHARGERS = "libresolar-2420-hc", "open-sec-b80"
 AT_REST = {LIBRE_SOLAR: {"v_pv": 37.0, "v_out": 12.8}, OPEN_SEC: {"v_pv": 37.0, "v_out": 51.2}}
 TOPCON_430_W = {"v_mp_v": 31.88, "i_mp_a": 13.49, "v_oc_v": 38.49, "i_sc_a": 14.23}

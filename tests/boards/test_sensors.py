@@ -10,6 +10,8 @@ from mpptgen.hil.device import Calibration
 from mpptgen.hil.device.protocol import Command
 from mpptgen.hil.emulator.flash import PowerCut
 
+pytestmark = pytest.mark.thorough
+
 FIRST, SECOND, THIRD = (Calibration(1 + n / 64, n / 8) for n in (1, 2, 3))
 
 

@@ -25,6 +25,8 @@ from mpptgen.hil.monitor.set_points import read_set_points
 from mpptgen.toolchain.image import compile_image
 from tests.support.bench import Bench
 
+pytestmark = pytest.mark.thorough
+
 PATIENT = {"timeout": 60}
 MODBUS = {"protocol": "modbus", "baud": 38_400}
 

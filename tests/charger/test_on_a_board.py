@@ -7,6 +7,8 @@ from mpptgen.hil import run_hil
 from mpptgen.toolchain.host import HostController
 from tests.support.charging import DESIGNS, sun
 
+pytestmark = pytest.mark.thorough
+
 
 def test_a_charge_is_bit_exact_over_hil(project):
     design = project.changed(**DESIGNS["agm"])

@@ -1,6 +1,10 @@
+import pytest
+
 from mpptgen.checks.board import check_board
 from mpptgen.toolchain.image import compile_image
 from tests.support.edits import edit_file
+
+pytestmark = pytest.mark.thorough
 
 
 def verdict(project):

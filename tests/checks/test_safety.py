@@ -89,6 +89,7 @@ def test_a_raised_trip_level_is_found_though_the_limit_shields_it(project):
     assert check_levels(read_levels(project, lowered)).passed
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["oscillating-loop", "oscillating-loop-500w", "reconnect-surge"])
 def test_a_ringing_lc_stays_under_its_trip_level_when_the_battery_comes_back(name, tmp_path):
     project = Project.open(Path(__file__).with_name("designs") / f"{name}.toml", tmp_path)

@@ -16,6 +16,7 @@ def c_files(sources):
     return [name for name in sources if name.endswith(".c")]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("tracker", TRACKERS)
 def test_the_portable_c_is_clean_and_needs_no_float_libc_or_globals(project, tracker, tmp_path):
     sources = portable_sources(project, tracker)

@@ -60,6 +60,7 @@ def test_two_designs_make_one_cpp_program_through_cmake(project, tmp_path):
     run(tmp_path, str(tmp_path / "out" / "both"))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("tracker", {row.folder: name for name, row in TRACKERS.items()}.values())
 def test_no_file_or_symbol_escapes_the_prefix(project, tracker, compile_in, tmp_path):
     sources = library_sources(project.changed(tracker={"name": tracker}), "a", link=True)

@@ -12,6 +12,8 @@ from tests.support.late_sensors import hard_steps, late_plant, runs_with_late_se
 from tests.support.stages import on_stage, over_trips
 from tests.support.tracking import declaring
 
+pytestmark = pytest.mark.thorough
+
 
 def settled_level(project, plant):
     """Of the gains, in steady sun, long after a misfit at the start would have been forgiven."""

@@ -33,6 +33,7 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@pytest.mark.thorough
 def test_the_example_is_ranked_and_built_from_a_config_in_another_folder(project, folder, cli):
     Path("designs").mkdir()
     Path("designs/a.toml").write_text('[tracker]\nname = "Mine"\nfolders = ["../Mine/"]\n')

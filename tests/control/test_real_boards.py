@@ -70,6 +70,7 @@ def test_two_bad_samples_stop_the_gate_and_three_trip(reference_project, member,
         assert status.fault == fault
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(10))
 def test_a_random_board_runs_from_dawn_to_dusk_with_no_trip(reference_project, seed):
     project, run = on_random_board(reference_project, seed, 100)
@@ -97,6 +98,7 @@ def test_any_one_failed_sensor_keeps_within_15_pct_of_the_trips(reference_projec
     assert {name: peak for name, peak in peaks.items() if max(peak) > 1.15} == {}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("seed", "light"),
     [(900, 300), (900, 40), (915, 300), (922, 300), (934, 300), (944, 300), (1207, 1000),
@@ -111,12 +113,14 @@ def test_a_stuck_panel_reading_causes_no_surge_after_a_rest(tmp_path):
     assert max(with_failure(drawn_project(934, tmp_path), "v_pv", {"stuck": True}, 40, 0.5)) < 1.15
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", [901, 1243, 1245])
 def test_an_output_reading_that_falls_as_the_battery_goes_gets_one_start_only(tmp_path, seed):
     project = drawn_project(seed, tmp_path)
     assert max(with_failure(project, "v_out", {"gain": 0.7}, 1000, 0.5, 0.5)) < 1.15
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("seed", "light"), [(949, 300), (975, 150), (1203, 300), (1221, 300)])
 def test_an_output_that_sticks_in_a_discontinuous_current_is_soon_doubted(tmp_path, seed, light):
     project = drawn_project(seed, tmp_path)

@@ -111,6 +111,7 @@ def test_the_hybrid_finds_the_global_peak_of_measured_curves(reference_project, 
     assert max(loss_pct(reference_project, curve) for curve in curves) < 1
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", list(DESIGNS)[1:])
 def test_the_hybrid_needs_no_tuning_on_other_hardware(name, tmp_path):
     project = design(name, tmp_path)

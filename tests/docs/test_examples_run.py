@@ -22,6 +22,7 @@ def example(pytestconfig, tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.thorough
 def test_the_tutorial_leads_from_a_datasheet_to_a_passing_hil_run_on_the_g071(code_blocks, cli):
     results = {}
     for language, code in code_blocks("docs/tutorial.md"):

@@ -11,6 +11,8 @@ from mpptgen.hil import run_hil
 from mpptgen.hil.bare import emulated_core
 from mpptgen.toolchain.bare import link_bare
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.mark.parametrize("cpu", ["cortex-m33", "rv32imc"])
 def test_the_core_agrees_with_the_host_at_every_tick(cli, project, cpu):

@@ -165,6 +165,7 @@ def test_bad_input_gets_its_cause(cli, project, arguments, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.thorough
 @needs("arm-none-eabi-gcc")
 @needs("make")
 @pytest.mark.parametrize("name", NUCLEOS)

@@ -102,18 +102,21 @@ def test_a_users_edit_and_own_file_are_built(project):
     assert second.binary != first.binary
 
 
+@pytest.mark.thorough
 def test_a_net_too_large_for_the_chip_is_refused(project):
     with pytest.raises(CheckFailed, match=r"too large for the STM32G071.*smaller net"):
         build(on_small_board(project, 1000, 64))
     assert not list(project.build_dir.glob("*.bin"))
 
 
+@pytest.mark.thorough
 def test_a_net_too_slow_for_the_tick_is_refused_and_leaves_no_image(project):
     with pytest.raises(CheckFailed, match=r"worst tick takes .* has time for 2,260"):
         build(on_small_board(project, 32, 20))
     assert not list(project.build_dir.glob("*.bin"))
 
 
+@pytest.mark.thorough
 def test_a_charger_fits_the_m0plus_at_10_khz(project):
     battery = {"chemistry": "lifepo4", "cells": 16, "capacity_ah": 100}
     config = Config(battery=battery, board={"name": "nucleo-g071rb"})

@@ -67,6 +67,7 @@ def test_a_build_that_fails_leaves_no_earlier_report(project, monkeypatch):
     assert not (project.build_dir / "report.html").exists()
 
 
+@pytest.mark.thorough
 def test_a_design_with_no_stm32_gets_a_report_and_no_image(cli, project, tmp_path, monkeypatch):
     brief = Suite.mean_of("sun", [constant(duration_s=2, settle_s=1)])
     scores = dict.fromkeys(("static_eu", "static_cec", "dynamic"), *brief.scores.values())

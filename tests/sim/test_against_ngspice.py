@@ -4,7 +4,10 @@ import pytest
 
 from tests.support.spice import CASES, ngspice_errors
 
-pytestmark = pytest.mark.skipif(not shutil.which("ngspice"), reason="ngspice is not installed")
+pytestmark = [
+    pytest.mark.thorough,
+    pytest.mark.skipif(not shutil.which("ngspice"), reason="ngspice is not installed"),
+]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ def test_a_buck_with_too_little_margin_is_given_a_sensor_of_its_inductors_curren
     assert all(check.passed for check in design_checks(proposal.project)[0])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(4), ids=["boost", "buck", "sync boost", "sync buck"])
 def test_a_proposal_for_a_random_system_passes_the_checks_of_run(seed, tmp_path):
     checks, loops = design_checks(size(random_system(seed), build_dir=tmp_path).project)

@@ -13,6 +13,7 @@ from mpptgen.tuning import tune
 QUICK = {"evaluations": 10, "scored_s": 10}
 
 
+@pytest.mark.thorough
 def test_tuning_lowers_the_loss_reaches_the_c_and_repeats_on_a_cluster(project):
     distributed = pytest.importorskip("distributed")
     tuned = tune(project, "voc", workers=1, **QUICK)
