@@ -61,10 +61,10 @@ def main() -> None:
         even, whole = (
             family_suite(project, rivals.SEED, rivals.EVEN_S, s) for s in (0, rivals.SHADED_S)
         )
-        tuned = {"fuzzy": rivals.descend(project, plant, even, "fuzzy", {}, FUZZY)}
+        tuned = {"fuzzy": rivals.descend(project, plant, even, "fuzzy", [{}], FUZZY)}
         for swarm, move in MOVES.items():
-            start = rivals.descend(project, plant, even, swarm, {}, HOLDING)
-            tuned[swarm] = rivals.descend(project, plant, whole, swarm, start, SEARCHING | move)
+            start = rivals.descend(project, plant, even, swarm, [{}], HOLDING)
+            tuned[swarm] = rivals.descend(project, plant, whole, swarm, [start], SEARCHING | move)
         write_json(TUNED, tuned)
 
 
