@@ -4,7 +4,7 @@ The designs are seeded draws (tests/support/drawn.py), fifty on each stage: 20 t
 470 µH for a ripple of 20 to 50 %, 22 to 2200 µF at 15 to 150 µF for each ampere, and 30 to 400 kHz,
 with the panel's or the inductor's current sensed. The tick and the limits are left unset. An
 accepted design is safe if it passes the checks of `build` and never trips in 20 s of each of the
-seven families, which also give its loss. Seeds below 1,400 were used in development.
+seven families, which also give its loss. Seeds below 1,500 were used in development.
 """
 
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from joblib import Parallel, delayed
 from benchmarks.harness import Row
 from tests.support.drawn import try_design
 
-SEEDS = range(1400, 1600)
+SEEDS = range(1500, 1700)
 
 
 def measure() -> Iterable[Row]:

@@ -50,7 +50,7 @@ def measure() -> Iterable[Row]:
                 f"A failed sensor, {stage} sensing the {current}: output and current over the trip"
             )
             yield Row(what, f"{volts:.2f}, {amps:.2f}")
-        drawn = Parallel(n_jobs=-1)(delayed(_drawn)(seed, folder) for seed in range(1400, 1460))
+        drawn = Parallel(n_jobs=-1)(delayed(_drawn)(seed, folder) for seed in range(1500, 1560))
         peaks = np.vstack(drawn)
         volts, amps = peaks.max(axis=0)
         over = f"{np.sum(peaks.max(axis=1) > 1.15)} of {len(peaks):,} runs are over 1.15"

@@ -74,14 +74,16 @@ void mppt_loop_drive(mppt_t *m, int32_t ceiling_ma)
     }
     d->least_duty = 0;
     int32_t share_q12 = mppt_stage_input_q12(m->modulator.balance_duty);
-    int32_t headroom = (m->schedule.headroom * share_q12) >> 12;
+    bool unseen = m->proof.seen_charge < c->least_charge; /* the current's sensor may be dead */
+    int32_t headroom = unseen ? c->gains[MPPT_GAIN_LEVELS - 1].headroom : m->schedule.headroom;
+    headroom = (headroom * share_q12) >> 12;
     if (m->observer.sensed_ma > c->braking_ma) { /* the estimates may trail the sensor */
         mppt_pace_drop(&m->pace, m->modulator.duty - headroom - (headroom >> 2));
     } else if (m->schedule.level == MPPT_GAIN_LEVELS - 1) {
         mppt_pace_drop(&m->pace, m->modulator.duty + 2 * headroom);
         d->least_duty = least_duty(m, ceiling_ma, headroom);
-    } else if (m->proof.seen_charge < c->least_charge && !mppt_pace_is_settled(&m->pace)) {
-        mppt_pace_drop(&m->pace, m->modulator.duty + 2 * headroom); /* the sensor may be dead */
+    } else if (unseen && !mppt_pace_is_settled(&m->pace)) {
+        mppt_pace_drop(&m->pace, m->modulator.duty + 2 * headroom);
     }
     d->most_duty = m->pace.mean_duty + headroom;
     mppt_modulator_step(&m->modulator, c, d, m->duty_ramp);

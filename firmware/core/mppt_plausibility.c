@@ -75,7 +75,8 @@ static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
     const mppt_channel_t *v_pv = &n->channel[MPPT_V_PV];
     p->unseen_rise_mv += (o->unexplained_mv - p->unseen_rise_mv) >> RISE_SHIFT;
     /* What a cut of the current left in the bias is forgiven: no second cut could clear it. */
-    int32_t usual_q8 = o->continuous ? o->lasting_bias_q8 : o->bias_q8;
+    int32_t usual_q8 = o->lasting_bias_q8;
+    usual_q8 = o->continuous ? usual_q8 : mppt_min(o->bias_q8, usual_q8);
     if (p->still_ticks < STILL_TICKS) {
         p->still_bias_q8 = usual_q8;
         return;
@@ -83,7 +84,7 @@ static void watch_output(mppt_plausibility_t *p, const mppt_gains_t *g,
     p->still_bias_q8 = mppt_max(p->still_bias_q8, usual_q8);
     int32_t rise_mv = p->unseen_rise_mv + ((p->still_bias_q8 - o->bias_q8) >> 8);
     /* The longer a noisy reading has stood still, the less of a rise it takes. */
-    int32_t trust_q12 = MPPT_Q12 - n->channel[MPPT_V_OUT].stillness_q12;
+    int32_t trust_q12 = MPPT_Q12 - ((5 * n->channel[MPPT_V_OUT].stillness_q12) >> 2);
     bool risen = rise_mv > (g->unseen_rise_mv * trust_q12) >> 12;
     /* It lifts the panel. A falling panel whose reading lags would look the same otherwise. */
     if (risen && !p->output_stuck && v_pv->change + v_pv->last_change >= 0) {

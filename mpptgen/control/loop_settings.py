@@ -109,12 +109,12 @@ def _model(hardware: Hardware) -> Settings:
 def _sinking(hardware: Hardware) -> Settings:
     """A current that should not flow yet. With the panel's sensor alone, only Cin shows it."""
     circuit, (trip_ma, swing_mv) = hardware.circuit, _swing(hardware)
-    sinking_mv, showing_ticks = 0.05 * swing_mv, 1.0
+    sinking_mv = 0.05 * swing_mv
     if not circuit.measures_inductor:
-        stray_ma = max(0.08 * trip_ma, 0.3 * 1000 * hardware.stage.ripple_a)  # L may be smaller
+        stray_ma = max(0.08 * trip_ma, 300 * hardware.stage.ripple_a)  # L may be smaller
         drawn_mv = stray_ma * circuit.share * circuit.tick_s / circuit.c_in_f
         sinking_mv = min(sinking_mv, drawn_mv / hardware.loop.levels[0].voltage_by_voltage)
-        showing_ticks = min(1 / (circuit.ring_rad * circuit.share), hardware.ticks(4e-4))
+    showing_ticks = min(1 / (circuit.ring_rad * circuit.share), hardware.ticks(4e-4))
     return {
         "sinking_mv": fixed(sinking_mv, "an innovation that shows a stray current"),
         "showing_ticks": fixed(max(math.floor(showing_ticks), 1), "for that current to build up"),

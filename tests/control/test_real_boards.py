@@ -102,7 +102,7 @@ def test_any_one_failed_sensor_keeps_within_15_pct_of_the_trips(reference_projec
 @pytest.mark.parametrize(
     ("seed", "light"),
     [(900, 300), (900, 40), (915, 300), (922, 300), (934, 300), (944, 300), (1207, 1000),
-     (1203, 300), (1203, 600), (1249, 300)],
+     (1203, 300), (1203, 600), (1249, 300), (1415, 300)],
 )  # fmt: skip
 def test_a_low_panel_reading_causes_no_surge_in_a_small_inductor(tmp_path, seed, light):
     project = drawn_project(seed, tmp_path)
@@ -125,6 +125,12 @@ def test_an_output_reading_that_falls_as_the_battery_goes_gets_one_start_only(tm
 def test_an_output_that_sticks_in_a_discontinuous_current_is_soon_doubted(tmp_path, seed, light):
     project = drawn_project(seed, tmp_path)
     assert max(with_failure(project, "v_out", {"stuck": True}, light, 0.5, 0.5)) < 1.15
+
+
+@pytest.mark.parametrize("seed", [1436, 1440])
+def test_an_open_panel_current_causes_no_surge_as_the_start_ends(tmp_path, seed):
+    project = drawn_project(seed, tmp_path)
+    assert max(with_failure(project, "i_pv", {"reads": 0}, 1000, 0.5)) < 1.15
 
 
 def test_a_stuck_panel_current_does_not_run_a_synchronous_stage_backwards(tmp_path):
