@@ -153,8 +153,9 @@ def test_a_manual_duty_is_ramped_to_from_0_even_after_tracking(bench):
     assert b.during("duty", 0.2002).max() < 0.11
 
 
-def test_readings_that_never_agree_never_turn_the_rectifier_on(staged):
-    b = staged("synchronous boost").run(constant(duration_s=0.5), v_out={"gain": 1.12})
+@pytest.mark.parametrize("gain", [1.1, 1.12])
+def test_readings_that_never_agree_never_turn_the_rectifier_on(staged, gain):
+    b = staged("synchronous boost").run(constant(duration_s=0.5), v_out={"gain": gain})
     assert b.trace.duty.any()
     assert not b.trace.rectifier_duty.any()
 
@@ -164,6 +165,17 @@ def test_a_clipped_current_does_not_hold_the_rectifier_on(staged):
     b.run(constant(duration_s=0.32).at(0.3, i_inductor={"reads": 17}))
     assert b.during("rectifier_duty", 0.29, 0.3).min() > 0.1
     assert b.during("rectifier_duty", 0.301).max() < 0.1  # the bootstrap's pulses go on
+
+
+def test_a_current_may_clip_for_a_moment(staged):
+    b = staged("synchronous buck", sensors={"i_inductor_full_scale_a": 16.4})
+    clipped = constant(duration_s=0.4).at(0.3, i_inductor={"reads": 17})
+    assert b.run(clipped.at(0.305, i_inductor={"reads": None})).never_tripped
+
+
+def test_a_current_that_has_sunk_below_the_adcs_range_is_not_stuck(bench):
+    dimming = Scenario.of([0, 0.5, 0.52, 1], [500, 500, 10, 10])
+    assert bench().run(dimming, i_pv={"offset": -0.3}).never_tripped
 
 
 def test_the_rectifier_never_conducts_without_the_main_switch(bench):
