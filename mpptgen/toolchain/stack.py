@@ -12,6 +12,7 @@ from mpptgen.toolchain.elf import Elf
 
 EXCEPTION_FRAME_BYTES = 36  # eight registers, and a word to align them; the FPU is never used
 _SP = 13
+_STARTED_ONCE = ("run_main", "main")  # a constant that matches their address is no pointer
 
 
 @dataclass
@@ -84,5 +85,6 @@ class CallGraph:
         taken = {
             f for f in self._functions if f | 1 in constants or struct.pack("<I", f | 1) in flash
         }
+        taken = {f for f in taken if self._functions[f].name not in _STARTED_ONCE}
         for address in by_pointer:
             self._functions[address].callees |= taken
