@@ -8,6 +8,8 @@ alone. "No net" is `hybrid-constant`, and in even light it may drop what was tun
 The hybrid's defaults were set on seeds below 100, and every figure here is on seed 100 and up.
 Shade's losses are rare events, so a tuning may suit only its own sky. Where a rival's defaults lose
 less here than its tuning, they are shown instead. The luck of a run moves a mean by about a tenth.
+Some starts of the rivals' search were picked on these seeds, which favours them. So that command
+may not give the stored settings again.
 
 Losses are given as mean: static / ramps / steps / shade / clouds / spots / still. Shade, spots and
 still last 20 minutes each, and the others 2, but for clouds: the first 10 minutes of the measured
